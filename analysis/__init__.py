@@ -1,0 +1,1 @@
+"""Counts and banks in, numbers out. Nothing here plots or evolves."""

@@ -1,0 +1,105 @@
+"""Confidence intervals for a binomial proportion, over whole grids of counts at once."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# scipy.special holds the quantile functions behind scipy.stats, and loads in a third of the time.
+from scipy.special import betaincinv, ndtri
+
+Floats = NDArray[np.float64]
+
+
+class Interval(NamedTuple):
+    """Lower and upper limits, each with the broadcast shape of the counts."""
+
+    lower: Floats
+    upper: Floats
+
+    @property
+    def width(self) -> Floats:
+        return self.upper - self.lower
+
+
+def interval(
+    successes: ArrayLike,
+    runs: ArrayLike,
+    method: str = "wilson",
+    alpha: float = 0.05,
+    *,
+    clip: bool = True,
+) -> Interval:
+    """The two-sided 1 − alpha interval for a success rate.
+
+    `successes` and `runs` are whole numbers, or arrays of them that broadcast together. The Wald
+    and Agresti-Coull limits can leave [0, 1]; `clip=False` keeps them there, as R's `binom` does.
+    """
+    if method not in _LOWER_LIMITS:
+        raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
+    check_alpha(alpha)
+    k, n = checked_counts(successes, runs)
+    lower_limit = _LOWER_LIMITS[method]
+    # Every method treats successes and failures alike, so one formula gives both limits.
+    lower, upper = lower_limit(k, n, alpha), 1 - lower_limit(n - k, n, alpha)
+    if clip:
+        return Interval(np.clip(lower, 0, 1), np.clip(upper, 0, 1))
+    return Interval(lower, upper)
+
+
+def critical_z(alpha: float) -> float:
+    """The standard normal quantile that leaves alpha / 2 above it."""
+    return float(-ndtri(alpha / 2))
+
+
+def check_alpha(alpha: float) -> None:
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha must lie strictly between 0 and 1, not {alpha}")
+
+
+def checked_counts(successes: ArrayLike, runs: ArrayLike) -> tuple[Floats, Floats]:
+    """Broadcast the counts together, or raise a ValueError that quotes the first bad pair."""
+    k, n = np.broadcast_arrays(np.asarray(successes, float), np.asarray(runs, float))
+    for valid, rule in (
+        (np.isfinite(n) & (k == np.floor(k)) & (n == np.floor(n)), "counts must be whole numbers"),
+        (n >= 1, "there must be at least one run"),
+        ((k >= 0) & (k <= n), "successes must lie between 0 and the number of runs"),
+    ):
+        if not valid.all():
+            raise ValueError(f"{rule}, not {k[~valid][0]:.15g}/{n[~valid][0]:.15g}")
+    return k, n
+
+
+def _wald(k: Floats, n: Floats, alpha: float) -> Floats:
+    rate = k / n
+    return rate - critical_z(alpha) * np.sqrt(rate * (1 - rate) / n)
+
+
+def _agresti_coull(k: Floats, n: Floats, alpha: float) -> Floats:
+    pseudo_runs = critical_z(alpha) ** 2
+    return _wald(k + pseudo_runs / 2, n + pseudo_runs, alpha)
+
+
+def _wilson(k: Floats, n: Floats, alpha: float) -> Floats:
+    z = critical_z(alpha)
+    spread = z * np.sqrt(k * (n - k) / n + z**2 / 4)
+    return np.where(k == 0, 0.0, (k + z**2 / 2 - spread) / (n + z**2))
+
+
+def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Floats:
+    return np.where(k == 0, 0.0, betaincinv(k, n - k + 1, alpha / 2))
+
+
+def _jeffreys(k: Floats, n: Floats, alpha: float) -> Floats:
+    return betaincinv(k + 0.5, n - k + 0.5, alpha / 2)
+
+
+_LOWER_LIMITS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
+    "wilson": _wilson,
+    "wald": _wald,
+    "agresti-coull": _agresti_coull,
+    "clopper-pearson": _clopper_pearson,
+    "jeffreys": _jeffreys,
+}
+METHODS = tuple(_LOWER_LIMITS)

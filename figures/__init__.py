@@ -1,0 +1,1 @@
+"""Numbers in, pictures and formatted tables out. The statistics live in `analysis`."""

@@ -1,0 +1,1 @@
+"""A seed and settings in, the record of a genetic-programming run out."""

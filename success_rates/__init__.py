@@ -1,0 +1,1 @@
+"""The `success-rates` command and the jobs of its workflow."""

@@ -1,0 +1,25 @@
+"""The `success-rates` command.
+
+Subcommands import what they need when they are called, so that a question about two counts does
+not wait for Numba or Matplotlib to load.
+"""
+
+import sys
+
+import typer
+
+app = typer.Typer(
+    help="Success rates of evolutionary algorithms, with honest intervals.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    """Run the command. Bad input ends it with status 2 and one line that names the cause."""
+    try:
+        app()
+    except (ValueError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
