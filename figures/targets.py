@@ -29,4 +29,13 @@ class Target:
         return tuple(f"{self.kind}s/{self.name}.{suffix}" for suffix in suffixes)
 
 
-TARGETS: dict[str, Target] = {}
+def _paper(name: str, title: str, banks: tuple[str, ...] = ()) -> Target:
+    kind: Literal["table", "figure"] = "table" if name.startswith("table") else "figure"
+    return Target(name, kind, f"figures.paper.{name}", title, banks=banks)
+
+
+_CATALOGUE = (
+    _paper("table3", "Success rates and their intervals, beside the paper's.", PAPER_BANKS),
+    _paper("fig4", "Exact coverage of four 95% intervals, by success rate and number of runs."),
+)
+TARGETS: dict[str, Target] = {target.name: target for target in _CATALOGUE}

@@ -1,0 +1,58 @@
+"""Set a bank's success rate against the one that the paper prints."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from analysis.bank import Bank
+from analysis.comparison import compare
+
+_SHARED_SETTINGS = {
+    "population": 500,
+    "generations": 50,
+    "tournament_size": 7,
+    "crossover_rate": 0.9,
+    "max_depth": 17,
+    "min_initial_depth": 2,
+    "max_initial_depth": 6,
+    "function_point_rate": 0.9,
+}
+# What the paper ran, which is not always what its Table 2 prints: see docs/protocol.md.
+PAPER_SETTINGS: dict[str, dict[str, Any]] = {
+    "ant": _SHARED_SETTINGS | {"steps": 600, "progn4": False},
+    "multiplexer": _SHARED_SETTINGS,
+    "parity": _SHARED_SETTINGS | {"population": 4000},
+    "regression": _SHARED_SETTINGS | {"points": 20, "tolerance": 0.001},
+}
+
+
+def departures(problem: str, settings: Mapping[str, Any]) -> str:
+    """The settings that are not the paper's, as "population = 20; steps = 400", or ""."""
+    return "; ".join(
+        f"{name} = {settings[name]}"
+        for name, papers in PAPER_SETTINGS[problem].items()
+        if settings.get(name, papers) != papers
+    )
+
+
+def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, Any]:
+    """Both rates, ours minus the paper's with its 95% interval, and a two-sample p-value.
+
+    `printed` is the paper's Table 3. Its rates are estimates too, hence two samples and not one.
+    """
+    successes, runs = map(int, printed.loc[printed["problem"] == problem, ["k", "n"]].iloc[0])
+    comparison = compare(bank.successes, bank.runs, successes, runs, 0.05)
+    return {
+        "successes": bank.successes,
+        "runs": bank.runs,
+        "rate": bank.rate,
+        "paper_successes": successes,
+        "paper_runs": runs,
+        "paper_rate": successes / runs,
+        "difference": float(comparison.difference),
+        "difference_lower": float(comparison.lower),
+        "difference_upper": float(comparison.upper),
+        "p_value": float(comparison.p_value),
+        "altered_settings": departures(problem, bank.metadata["settings"]),
+    }

@@ -1,0 +1,64 @@
+"""Table 3: each problem's success rate and intervals, beside the paper's."""
+
+import pandas as pd
+
+from analysis.intervals import interval
+from analysis.replication import against_paper
+from analysis.wording import METHOD_NAMES, PROBLEM_NAMES, limits, number, p_equals
+from figures.markup import Grid
+from figures.products import Table
+from figures.sources import Sources
+
+
+def make(sources: Sources) -> Table:
+    printed = sources.printed("table3")
+    rows = []
+    for paper in printed.to_dict("records"):
+        bank = sources.banks[paper["problem"]]
+        lower, upper = interval(bank.successes, bank.runs, paper["method"], paper["alpha"])
+        rows.append(
+            {key: paper[key] for key in ("problem", "method", "alpha")}
+            | {"lower": float(lower), "upper": float(upper)}
+            | {"paper_lower": paper["lower"], "paper_upper": paper["upper"]}
+            | against_paper(bank, paper["problem"], printed)
+        )
+    numbers = pd.DataFrame(rows)
+    return Table(numbers, layout(numbers))
+
+
+def layout(numbers: pd.DataFrame) -> Grid:
+    rows = []
+    note = (
+        "The difference is this run's rate minus the paper's. Its interval and its p-value treat "
+        "both as samples."
+    )
+    for problem, intervals in numbers.groupby("problem", sort=False):
+        name, bank = PROBLEM_NAMES[str(problem)], intervals.fillna("").iloc[0]
+        rows += [
+            [
+                name,
+                "Successes / runs",
+                f"{bank.successes:,} / {bank.runs:,}",
+                f"{bank.paper_successes:,} / {bank.paper_runs:,}",
+            ],
+            ["", "p̂", f"{bank.rate:.5f}", f"{bank.paper_rate:.5f}"],
+            *(
+                [
+                    "",
+                    f"{METHOD_NAMES[row['method']]}, {1 - row['alpha']:.0%}",
+                    limits(row["lower"], row["upper"], ".6f"),
+                    limits(row["paper_lower"], row["paper_upper"], ".6f"),
+                ]
+                for row in intervals.to_dict("records")
+            ),
+            ["", "Difference", f"{number(bank.difference, '+.5f')} ({p_equals(bank.p_value)})", ""],
+            [
+                "",
+                "Difference, 95%",
+                limits(bank.difference_lower, bank.difference_upper, "+.5f"),
+                "",
+            ],
+        ]
+        if bank.altered_settings:
+            note += f" {name} was not run at the paper's settings: {bank.altered_settings}."
+    return Grid(["Problem", "Quantity", "This run", "Paper"], rows, text_columns=2, note=note)

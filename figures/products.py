@@ -1,0 +1,28 @@
+"""What a target's `make` returns: its numbers, and the form in which a reader sees them."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from figures.markup import Grid
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table's module also has `layout(numbers) -> Grid`, so the report can set it from CSV."""
+
+    numbers: pd.DataFrame
+    grid: Grid
+
+
+@dataclass(frozen=True)
+class Plot:
+    """`caption` continues the target's title, and is stored in the PDF and the PNG."""
+
+    numbers: pd.DataFrame
+    figure: "Figure"
+    caption: str
