@@ -1,0 +1,1 @@
+"""The DEAP engine replayed exactly, in Numba. docs/engine.md explains the design."""

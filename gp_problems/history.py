@@ -1,0 +1,15 @@
+"""What an engine reports about a run."""
+
+from dataclasses import dataclass
+
+from deap import gp
+
+
+@dataclass(frozen=True)
+class History:
+    """A run, from generation 0 to its last. A run that succeeds ends in that generation."""
+
+    success: bool
+    best_errors: list[float]  # of each generation; without elitism they can rise again
+    mean_sizes: list[float]
+    best_program: gp.PrimitiveTree  # the earliest with the lowest error of the run
