@@ -1,0 +1,106 @@
+"""Is the number of successes binomial? Two views and three χ² tests, of which one can tell.
+
+Resampling any bank with replacement gives exactly Binomial(n, p̂), whatever ties its runs together.
+So the tests of bootstrapped counts say nothing about the bank, and only `block_test` does.
+Each test returns NaN where it has no degree of freedom left.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binom, chi2, contingency
+
+from analysis.intervals import Floats
+from analysis.resampling import Counts, Labels, bootstrap_successes
+
+MIN_EXPECTED = 5  # Cochran's rule for a χ² bin
+
+
+def histogram(successes: Counts, runs: int, rate: float) -> pd.DataFrame:
+    """The share of experiments with each k, from least to greatest, and its binomial value."""
+    k = np.arange(successes.min(), successes.max() + 1)
+    observed = np.bincount(successes)[k] / len(successes)
+    return pd.DataFrame(
+        {"successes": k, "observed": observed, "binomial": binom.pmf(k, runs, rate)}
+    )
+
+
+def quantiles(successes: Counts, runs: int, rate: float) -> pd.DataFrame:
+    """The sorted counts beside the binomial quantiles at the same plotting positions."""
+    levels = (np.arange(len(successes)) + 0.5) / len(successes)
+    return pd.DataFrame(
+        {"level": levels, "binomial": binom.ppf(levels, runs, rate), "observed": np.sort(successes)}
+    )
+
+
+def pearson_test(successes: Counts, runs: int, rate: float, fitted: int = 0) -> float:
+    """The p-value of Pearson's test against Binomial(runs, rate), with sparse bins pooled.
+
+    `fitted` is the number of parameters that were estimated from these same counts.
+    """
+    expected = len(successes) * binom.pmf(np.arange(runs + 1), runs, rate)
+    starts = _bin_starts(expected)
+    freedom = len(starts) - 1 - fitted
+    if freedom < 1:
+        return np.nan
+    observed = np.add.reduceat(np.bincount(successes, minlength=runs + 1), starts)
+    expected = np.add.reduceat(expected, starts)
+    return float(chi2.sf(np.sum((observed - expected) ** 2 / expected), freedom))
+
+
+def block_test(labels: Labels, runs: int) -> float:
+    """Pearson's test of the successes in disjoint blocks of `runs` consecutive runs."""
+    blocks = len(labels) // runs
+    if blocks == 0:
+        return np.nan
+    successes = labels[: blocks * runs].reshape(blocks, runs).sum(axis=1)
+    return pearson_test(successes, runs, successes.mean() / runs, fitted=1)
+
+
+def reconstructed_test(
+    successes: Counts, runs: int, rate: float, rng: np.random.Generator
+) -> float:
+    """A procedure that gives p-values like those of the paper's Table 4. It is not a valid test.
+
+    It imitates R's `chisq.test(x, y)` on two histograms, one of `successes` and one of binomial
+    draws: R takes the bar heights for category labels and tests those for independence.
+    """
+    observed = np.bincount(successes, minlength=runs + 1)
+    simulated = np.bincount(rng.binomial(runs, rate, len(successes)), minlength=runs + 1)
+    kept = (observed >= 2) & (simulated >= 2)
+    if not kept.any():
+        return np.nan
+    table = contingency.crosstab(observed[kept], simulated[kept]).count
+    return float(contingency.chi2_contingency(table).pvalue) if min(table.shape) > 1 else np.nan
+
+
+def bootstrap_tests(labels: Labels, runs: int, rng: np.random.Generator) -> dict[str, float]:
+    """The p-values of the reconstruction and of Pearson's test, on one bootstrap of the bank."""
+    successes, rate = bootstrap_successes(labels, runs, rng), float(labels.mean())
+    return {
+        "reconstruction": reconstructed_test(successes, runs, rate, rng),
+        "pearson": pearson_test(successes, runs, rate),
+    }
+
+
+def repeated_tests(
+    labels: Labels, runs: int, repetitions: int, rng: np.random.Generator
+) -> dict[str, float]:
+    """A row of Table 4: each bootstrap test's mean p-value and spread, and the block test."""
+    p_values = pd.DataFrame([bootstrap_tests(labels, runs, rng) for _ in range(repetitions)])
+    row = {}
+    for test in p_values:
+        mean, sd = p_values[test].mean(), p_values[test].std()
+        row |= {f"{test}_mean": mean, f"{test}_sd": sd, f"{test}_mean_minus_sd": mean - sd}
+    return row | {"blocks": len(labels) // runs, "block_p_value": block_test(labels, runs)}
+
+
+def _bin_starts(expected: Floats) -> list[int]:
+    """Close a bin as soon as it expects enough; a short remainder joins the last bin."""
+    cumulative = np.cumsum(expected)
+    starts, before = [0], 0.0
+    while True:
+        last = int(np.searchsorted(cumulative, before + MIN_EXPECTED))
+        if last == len(cumulative) or cumulative[-1] - cumulative[last] < MIN_EXPECTED:
+            return starts
+        starts.append(last + 1)
+        before = cumulative[last]

@@ -1,0 +1,17 @@
+"""The coin tosses of the paper's Table 1."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+from scipy.stats import binomtest
+
+from analysis.intervals import interval
+
+
+def coin_experiments(heads: Sequence[int], tosses: Sequence[int]) -> pd.DataFrame:
+    """Each experiment's rate, its Wilson interval, and the exact p-value for a fair coin."""
+    frame = pd.DataFrame({"heads": heads, "tosses": tosses})
+    lower, upper = interval(heads, tosses)
+    p_values = [binomtest(k, n).pvalue for k, n in zip(heads, tosses, strict=True)]
+    rate = frame["heads"] / frame["tosses"]
+    return frame.assign(rate=rate, lower=lower, upper=upper, p_value=p_values)

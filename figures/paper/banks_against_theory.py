@@ -1,0 +1,38 @@
+"""Figures 9 and 10: a measure on experiments from the banks (top), and exactly (bottom)."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from analysis.performance import PAPER_METHODS, exact_grid
+from analysis.resampling import RESAMPLES, bank_performance
+from analysis.wording import PROBLEM_NAMES
+from figures import style
+from figures.paper.curves import RUNS_LABEL, draw_methods
+from figures.sources import Sources
+from figures.targets import PAPER_BANKS
+
+RUNS = range(5, 101)
+ROWS = (
+    f"Top: over {RESAMPLES:,} experiments drawn from each bank with replacement. Bottom: exact, "
+    "for a binomial at the bank's rate."
+)
+
+
+def draw_comparison(measure: str, sources: Sources) -> tuple[pd.DataFrame, Figure]:
+    figure, axes = style.panels(2, len(PAPER_BANKS), 4.4, sharex=True, sharey=True)
+    frames = {}
+    for (top, bottom), problem in zip(axes.T, PAPER_BANKS, strict=True):
+        bank = sources.banks[problem]
+        rng = sources.generator(f"fig9 and fig10 {problem}")  # both show the same experiments
+        drawn = bank_performance(bank.labels, RUNS, PAPER_METHODS, rng)
+        exact = exact_grid(measure, RUNS, bank.rate).droplevel("rate").rename_axis(columns="method")
+        resampled = drawn.pivot(index="runs", columns="method", values=measure)[exact.columns]
+        draw_methods(top, resampled, dashed=measure == "width")
+        draw_methods(bottom, exact, dashed=measure == "width")
+        top.set_title(f"{PROBLEM_NAMES[problem]}\n$\\hat p$ = {bank.rate:.4f}")
+        frames[problem] = pd.DataFrame({"resampled": resampled.stack(), "exact": exact.stack()})
+    axes[0, 0].set(ylabel=f"{measure.capitalize()}, resampled", xticks=[5, 25, 50, 75, 100])
+    axes[1, 0].set(ylabel=f"{measure.capitalize()}, exact")
+    figure.supxlabel(RUNS_LABEL)
+    style.legend_above(figure)
+    return pd.concat(frames, names=["problem"]).reset_index(), figure

@@ -1,0 +1,58 @@
+"""Figure 3: the Wald interval's simulated coverage and width, as surfaces."""
+
+import numpy as np
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+
+from analysis.performance import NOMINAL
+from analysis.resampling import PSEUDO_BANK_SIZE, RESAMPLES, pseudo_bank_performance
+from figures import style
+from figures.paper.curves import RATE_LABEL, RUNS_LABEL
+from figures.products import Plot
+from figures.sources import Sources
+
+RUNS = range(5, 101)
+RATES = np.arange(1, 2001) / 2000
+
+
+def make(sources: Sources) -> Plot:
+    numbers = pseudo_bank_performance(RATES, RUNS, ["wald"], sources.generator("fig3"))
+    drawn = numbers[numbers["rate"] < 1]  # the trivial coverage at 1 would stand as a wall
+    figure = Figure(figsize=(style.PAGE_WIDTH, 3))
+    figure.set_layout_engine("none")  # an engine would project every facet once more per file
+    for left, letter, measure, azimuth in (
+        (0.04, "a", "coverage", -118),
+        (0.54, "b", "width", 62),
+    ):
+        surface = drawn.pivot(index="runs", columns="rate", values=measure)
+        panel = figure.add_axes((left, 0.08, 0.46, 0.9), projection="3d")
+        panel.plot_surface(
+            *np.meshgrid(surface.columns, surface.index),
+            surface.to_numpy(),
+            rstride=1,
+            cstride=1,
+            cmap="viridis",
+            norm=PowerNorm(6 if measure == "coverage" else 1),  # brings out the ripples on top
+            linewidth=0,
+            antialiased=False,
+            rasterized=True,
+        )
+        panel.view_init(elev=24, azim=azimuth)
+        panel.set(xlim=(0, 1), ylim=(0, RUNS[-1] + 5), zlim=0)
+        panel.set(xticks=[0.1, 0.3, 0.5, 0.7, 0.9], yticks=[10, 40, 70, 100])
+        panel.set_xlabel(RATE_LABEL, labelpad=-3)
+        panel.set_ylabel(RUNS_LABEL, labelpad=-3)
+        panel.zaxis.set_rotate_label(False)
+        panel.set_zlabel(measure.capitalize(), labelpad=-4, rotation=90)
+        panel.tick_params(pad=-1)
+        for axis in (panel.xaxis, panel.yaxis, panel.zaxis):
+            axis.set_pane_color("white")
+        figure.text(left + 0.23, 0.95, f"({letter}) {measure.capitalize()}", ha="center")
+
+    caption = (
+        f"Each of {len(RATES):,} rates has a pseudo-bank of {PSEUDO_BANK_SIZE:,} labels, from "
+        f"which {RESAMPLES:,} experiments are drawn for each n. Coverage is below the nominal "
+        f"{NOMINAL} at {(numbers['coverage'] < NOMINAL).mean():.0%} of the {len(numbers):,} "
+        "points. The two panels are seen from different sides, and the rate 1 is not drawn."
+    )
+    return Plot(numbers.drop(columns="method").round(5), figure, caption)

@@ -1,0 +1,41 @@
+"""Table 1: how much an estimated rate varies, even for a fair coin."""
+
+import pandas as pd
+
+from analysis.coins import coin_experiments
+from analysis.wording import limits, p_value
+from figures.markup import Grid
+from figures.products import Table
+from figures.sources import Sources
+
+
+def make(sources: Sources) -> Table:
+    printed = sources.printed("table1")
+    tosses = printed["n"].tolist()  # the last row is the total
+    heads = sources.generator("table1").binomial(tosses[:-1], 0.5).tolist()
+    ours = coin_experiments([*heads, sum(heads)], tosses)
+    papers = coin_experiments(printed["k"].tolist(), tosses)[["heads", "rate", "p_value"]]
+    numbers = pd.concat([printed["experiment"], ours, papers.add_prefix("paper_")], axis=1)
+    return Table(numbers, layout(numbers))
+
+
+def layout(numbers: pd.DataFrame) -> Grid:
+    rows = [
+        [
+            row["experiment"].capitalize(),
+            f"{row['heads']:,}",
+            f"{row['rate']:.4f}",
+            limits(row["lower"], row["upper"]),
+            p_value(row["p_value"]),
+            f"{row['paper_heads']:,}",
+            f"{row['paper_rate']:.4f}",
+            p_value(row["paper_p_value"]),
+        ]
+        for row in numbers.to_dict("records")
+    ]
+    return Grid(
+        ["Experiment", "Heads", "p̂", "Wilson, 95%", "p-value", "Heads", "p̂", "p-value"],
+        rows,
+        groups=[("", 1), ("This run", 4), ("Paper", 3)],
+        note="The p-values are ours: the exact two-sided binomial test that the coin is fair.",
+    )
