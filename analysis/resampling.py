@@ -84,7 +84,7 @@ def pseudo_bank_variance(runs: int, rates: ArrayLike, method: str) -> Floats:
 
 
 def rms_difference(first: ArrayLike, second: ArrayLike) -> float:
-    return float(np.sqrt(np.mean(np.square(np.subtract(first, second)))))
+    return float(np.sqrt(np.mean((np.asarray(first, float) - np.asarray(second, float)) ** 2)))
 
 
 def _performance(tallies: Counts, rates: Floats, method: str) -> pd.DataFrame:

@@ -1,0 +1,29 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import fisher_exact
+
+from analysis.bank import Bank
+from analysis.replication import PAPER_SETTINGS, against_paper
+
+PRINTED = pd.read_csv(Path(__file__).parents[2] / "data/paper/table3.csv")
+
+
+def parity_bank(successes, runs, **changes):
+    records = pd.DataFrame({"success": np.arange(runs) < successes})
+    return Bank(records, {"settings": PAPER_SETTINGS["parity"] | changes})
+
+
+def test_the_difference_is_ours_minus_the_papers_and_both_are_samples():
+    row = against_paper(parity_bank(400, 5000), "parity", PRINTED)
+    assert row["difference"] == pytest.approx(0.08 - 0.061)
+    assert 0 < row["difference_lower"] < row["difference"] < row["difference_upper"]
+    assert row["p_value"] == pytest.approx(fisher_exact([[400, 4600], [305, 4695]]).pvalue)
+    assert row["altered_settings"] == ""
+
+
+def test_altered_settings_are_named():
+    row = against_paper(parity_bank(0, 1, population=20, generations=3), "parity", PRINTED)
+    assert row["altered_settings"] == "population = 20; generations = 3"

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from statsmodels.stats.proportion import proportion_confint
+
+from analysis.sample_sizes import printed_sample_sizes
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.floats(0.05, 0.95), st.floats(0.005, 0.04))
+def test_equations_7_and_9_invert_their_intervals(rate, half_width):
+    sizes = printed_sample_sizes(rate, half_width)
+    for method, oracle in (("wald", "normal"), ("wilson", "wilson")):
+        lower, upper = proportion_confint(rate * sizes[method], sizes[method], method=oracle)
+        assert (upper - lower) / 2 == pytest.approx(half_width)
+
+
+def test_equation_8_is_right_at_one_half_and_too_small_near_the_ends():
+    rates = np.array([0.5, 0.05, 0.01])
+    runs = printed_sample_sizes(rates, 0.1)["agresti-coull"]
+    lower, upper = proportion_confint(rates[:2] * runs[:2], runs[:2], method="agresti_coull")
+    assert upper[0] - lower[0] == pytest.approx(0.2)
+    assert upper[1] - lower[1] > 0.25
+    assert runs[2] < 0
