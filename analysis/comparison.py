@@ -60,6 +60,11 @@ def fisher_p(k1: int, n1: int, k2: int, n2: int) -> float:
     return min(1.0, float(weights[logs <= log_weight(k1) + np.log(TIE)].sum() / weights.sum()))
 
 
+def is_significant(p_value: float, alpha: float) -> bool:
+    """Whether p < alpha. An exact p can equal alpha, and rounding must not decide that case."""
+    return p_value * TIE < alpha
+
+
 def holm(p_values: ArrayLike) -> Floats:
     """Holm's adjusted p-values, in the order given.
 

@@ -8,12 +8,19 @@ import sys
 
 import typer
 
+from success_rates.commands.compare import compare
+from success_rates.commands.interval import interval
+from success_rates.commands.plan import plan
+from success_rates.commands.summarize import summarize
+
 app = typer.Typer(
     help="Success rates of evolutionary algorithms, with honest intervals.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+for command in (interval, compare, plan, summarize):
+    app.command()(command)
 
 
 def main() -> None:

@@ -1,0 +1,1 @@
+"""Readers that turn logs, tables and banks into groups of runs."""
