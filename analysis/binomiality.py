@@ -87,7 +87,7 @@ def repeated_tests(
 ) -> dict[str, float]:
     """A row of Table 4: each bootstrap test's mean p-value and spread, and the block test."""
     p_values = pd.DataFrame([bootstrap_tests(labels, runs, rng) for _ in range(repetitions)])
-    row = {}
+    row: dict[str, float] = {}
     for test in p_values:
         mean, sd = p_values[test].mean(), p_values[test].std()
         row |= {f"{test}_mean": mean, f"{test}_sd": sd, f"{test}_mean_minus_sd": mean - sd}

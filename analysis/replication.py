@@ -1,12 +1,17 @@
 """Set a bank's success rate against the one that the paper prints."""
 
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Any
 
 import pandas as pd
 
 from analysis.bank import Bank
-from analysis.comparison import compare
+from analysis.comparison import compare, holm
+from analysis.performance import ALPHA
+
+UNALTERED = "none"
+RESOLUTION = 0.02  # two rates agree only if their difference is known to be smaller than this
 
 _SHARED_SETTINGS = {
     "population": 500,
@@ -27,13 +32,21 @@ PAPER_SETTINGS: dict[str, dict[str, Any]] = {
 }
 
 
+class Agreement(StrEnum):
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    TOO_FEW = "too few runs"
+    ALTERED = "other settings"
+
+
 def departures(problem: str, settings: Mapping[str, Any]) -> str:
-    """The settings that are not the paper's, as "population = 20; steps = 400", or ""."""
-    return "; ".join(
+    """The settings that are not the paper's, as "population = 20; steps = 400", or "none"."""
+    altered = [
         f"{name} = {settings[name]}"
         for name, papers in PAPER_SETTINGS[problem].items()
         if settings.get(name, papers) != papers
-    )
+    ]
+    return "; ".join(altered) or UNALTERED
 
 
 def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, Any]:
@@ -42,7 +55,7 @@ def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, 
     `printed` is the paper's Table 3. Its rates are estimates too, hence two samples and not one.
     """
     successes, runs = map(int, printed.loc[printed["problem"] == problem, ["k", "n"]].iloc[0])
-    comparison = compare(bank.successes, bank.runs, successes, runs, 0.05)
+    comparison = compare(bank.successes, bank.runs, successes, runs, ALPHA)
     return {
         "successes": bank.successes,
         "runs": bank.runs,
@@ -56,3 +69,18 @@ def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, 
         "p_value": float(comparison.p_value),
         "altered_settings": departures(problem, bank.metadata["settings"]),
     }
+
+
+def agreement(rates: pd.DataFrame) -> "pd.Series[str]":
+    """The `Agreement` of each row of `against_paper`.
+
+    A test that finds nothing does not show agreement, so that also takes a narrow interval.
+    """
+    as_in_paper = rates["altered_settings"] == UNALTERED
+    bound = rates[["difference_lower", "difference_upper"]].abs().max(axis=1)
+    outcomes = pd.Series(Agreement.TOO_FEW, index=rates.index, dtype=str)
+    outcomes[bound <= RESOLUTION] = Agreement.AGREES
+    compared = rates[as_in_paper]
+    outcomes[compared.index[holm(compared["p_value"]) < ALPHA]] = Agreement.DIFFERS
+    outcomes[~as_in_paper] = Agreement.ALTERED
+    return outcomes

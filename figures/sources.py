@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.bank import Bank
+from figures.targets import TARGETS
 
 
 @dataclass(frozen=True)
@@ -31,3 +32,7 @@ class Sources:
     def printed(self, table: str) -> pd.DataFrame:
         """The numbers that the paper prints in `table1`, `table3` or `table4`."""
         return pd.read_csv(self.printed_values / f"{table}.csv")
+
+    def numbers(self, target: str) -> pd.DataFrame:
+        """The CSV of a target that has already been written."""
+        return pd.read_csv(self.results / TARGETS[target].files[0])

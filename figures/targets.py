@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 PAPER_BANKS = ("ant", "multiplexer", "parity", "regression")
+VARIANT_BANKS = {"ant-progn4": "ant", "multiplexer-1024": "multiplexer"}  # and what each varies
+OLSON_BANKS = ("olson-a", "olson-b")
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,10 @@ def _paper(name: str, title: str, **inputs: Any) -> Target:
     return Target(name, kind, f"figures.paper.{name}", title, **inputs)
 
 
+def _olson(name: str, title: str) -> Target:
+    return Target(name, "figure", f"figures.olson.{name}", title, "olson", OLSON_BANKS)
+
+
 # In the order in which the paper shows them.
 _PAPER = (
     _paper("table1", "Five experiments of 1,000 tosses of a fair coin."),
@@ -52,4 +58,53 @@ _PAPER = (
     _paper("fig10", "Width on the four GP problems, beside the binomial's.", banks=PAPER_BANKS),
     _paper("fig11", "The runs needed for a 95% interval of a given half-width."),
 )
-TARGETS: dict[str, Target] = {target.name: target for target in _PAPER}
+_OLSON = (
+    _olson("olson1", "One run of each algorithm, picked to favour A."),
+    _olson("olson2", "One run of each algorithm, picked to favour B."),
+    _olson("olson3", "The mean of a few runs of each algorithm."),
+    _olson("olson4", "The means of the same few runs, with 95% bands."),
+    _olson("olson5", "All the runs: is the difference real, and does it matter?"),
+)
+_POWER = Target(
+    "power",
+    "figure",
+    "figures.extras.power",
+    "How often each test of binomiality rejects a bank whose runs are correlated.",
+    group="power",
+)
+_EXTRAS = (
+    _POWER,
+    Target(
+        "claims",
+        "table",
+        "figures.extras.claims",
+        "The claims of the paper and of Olson's post, each with its verdict.",
+        group="claims",
+        needs=(*(t for t in _PAPER if t.name in ("table3", "table4", "fig6")), _POWER),
+    ),
+    Target(
+        "sensitivity",
+        "table",
+        "figures.extras.sensitivity",
+        "The success rates under other readings of the paper's settings.",
+        group="sensitivity",
+        banks=(*PAPER_BANKS, *VARIANT_BANKS),
+    ),
+    Target(
+        "success_by_generation",
+        "figure",
+        "figures.extras.success_by_generation",
+        "The success rate by generation, with 95% bands.",
+        group="effort",
+        banks=PAPER_BANKS,
+    ),
+    Target(
+        "koza_effort",
+        "table",
+        "figures.extras.koza_effort",
+        "Koza's computational effort, and how often its interval covers.",
+        group="effort",
+        banks=PAPER_BANKS,
+    ),
+)
+TARGETS: dict[str, Target] = {target.name: target for target in (*_PAPER, *_OLSON, *_EXTRAS)}

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from mpl_toolkits.mplot3d import Axes3D
 
 from analysis.performance import NOMINAL
 from analysis.resampling import PSEUDO_BANK_SIZE, RESAMPLES, pseudo_bank_performance
@@ -25,7 +26,7 @@ def make(sources: Sources) -> Plot:
         (0.54, "b", "width", 62),
     ):
         surface = drawn.pivot(index="runs", columns="rate", values=measure)
-        panel = figure.add_axes((left, 0.08, 0.46, 0.9), projection="3d")
+        panel: Axes3D = figure.add_axes((left, 0.08, 0.46, 0.9), projection="3d")
         panel.plot_surface(
             *np.meshgrid(surface.columns, surface.index),
             surface.to_numpy(),
@@ -38,7 +39,7 @@ def make(sources: Sources) -> Plot:
             rasterized=True,
         )
         panel.view_init(elev=24, azim=azimuth)
-        panel.set(xlim=(0, 1), ylim=(0, RUNS[-1] + 5), zlim=0)
+        panel.set(xlim=(0, 1), ylim=(0, RUNS[-1] + 5), zlim=(0, 1))
         panel.set(xticks=[0.1, 0.3, 0.5, 0.7, 0.9], yticks=[10, 40, 70, 100])
         panel.set_xlabel(RATE_LABEL, labelpad=-3)
         panel.set_ylabel(RUNS_LABEL, labelpad=-3)

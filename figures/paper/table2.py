@@ -44,7 +44,7 @@ def make(sources: Sources) -> Table:
 
 def layout(numbers: pd.DataFrame) -> Grid:
     rows: list[tuple[str, ...]] = []
-    for setting, *values in numbers.fillna(MISSING).itertuples(index=False):
+    for setting, *values in numbers.astype(object).fillna(MISSING).itertuples(index=False):
         cells = [wrap(str(value), CELL_WIDTH, break_on_hyphens=False) for value in values]
         rows += zip_longest([LABELS.get(setting, setting)], *cells, fillvalue="")
     header = ["Setting", *(PROBLEM_NAMES.get(name, name) for name in numbers.columns[1:])]

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.intervals import interval
-from analysis.replication import against_paper
+from analysis.replication import UNALTERED, against_paper
 from analysis.wording import METHOD_NAMES, PROBLEM_NAMES, limits, number, p_equals
 from figures.markup import Grid
 from figures.products import Table
@@ -33,7 +33,7 @@ def layout(numbers: pd.DataFrame) -> Grid:
         "both as samples."
     )
     for problem, intervals in numbers.groupby("problem", sort=False):
-        name, bank = PROBLEM_NAMES[str(problem)], intervals.fillna("").iloc[0]
+        name, bank = PROBLEM_NAMES[str(problem)], intervals.iloc[0]
         rows += [
             [
                 name,
@@ -59,6 +59,6 @@ def layout(numbers: pd.DataFrame) -> Grid:
                 "",
             ],
         ]
-        if bank.altered_settings:
+        if bank.altered_settings != UNALTERED:
             note += f" {name} was not run at the paper's settings: {bank.altered_settings}."
     return Grid(["Problem", "Quantity", "This run", "Paper"], rows, text_columns=2, note=note)

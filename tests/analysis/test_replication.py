@@ -21,7 +21,7 @@ def test_the_difference_is_ours_minus_the_papers_and_both_are_samples():
     assert row["difference"] == pytest.approx(0.08 - 0.061)
     assert 0 < row["difference_lower"] < row["difference"] < row["difference_upper"]
     assert row["p_value"] == pytest.approx(fisher_exact([[400, 4600], [305, 4695]]).pvalue)
-    assert row["altered_settings"] == ""
+    assert row["altered_settings"] == "none"
 
 
 def test_altered_settings_are_named():

@@ -1,0 +1,29 @@
+"""How often the interval for Koza's effort, from a small experiment, holds a large bank's value."""
+
+import numpy as np
+
+from analysis.effort import koza_effort
+from analysis.intervals import Floats, interval
+
+ENOUGH_BLOCKS = 10  # with fewer, each block is much of the bank that it is judged against
+
+
+def block_coverage(success_generations: Floats, population: int, runs: int) -> dict[str, float]:
+    """The coverage over disjoint blocks of `runs` runs, with its own Wilson limits.
+
+    A block without a success has no interval, and counts as a miss. The coverage is NaN if the
+    blocks are too few or the whole bank has no success.
+    """
+    blocks = success_generations[: len(success_generations) // runs * runs].reshape(-1, runs)
+    counts = {"blocks": len(blocks), "blocks_without_success": np.isnan(blocks).all(axis=1).sum()}
+    whole = koza_effort(success_generations, population).effort
+    if len(blocks) < ENOUGH_BLOCKS or np.isinf(whole):
+        return counts | dict.fromkeys(("coverage", "coverage_lower", "coverage_upper"), np.nan)
+    efforts = (koza_effort(block, population) for block in blocks)
+    covered = sum(effort.lower <= whole <= effort.upper for effort in efforts)
+    lower, upper = interval(covered, len(blocks))
+    return counts | {
+        "coverage": covered / len(blocks),
+        "coverage_lower": float(lower),
+        "coverage_upper": float(upper),
+    }

@@ -1,0 +1,1 @@
+"""Tables and figures that examine the paper or go beyond it."""

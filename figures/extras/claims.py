@@ -1,0 +1,28 @@
+"""The claims of the paper and of Olson's post, each with its verdict."""
+
+import pandas as pd
+
+from analysis.claims.catalogue import check_claims
+from figures.markup import Grid
+from figures.products import Table
+from figures.sources import Sources
+
+
+def make(sources: Sources) -> Table:
+    numbers = check_claims(
+        printed_coins=sources.printed("table1"),
+        table3=sources.numbers("table3"),
+        table4=sources.numbers("table4"),
+        fig6=sources.numbers("fig6"),
+        rejections=sources.numbers("power"),
+    )
+    return Table(numbers, layout(numbers))
+
+
+def layout(numbers: pd.DataFrame) -> Grid:
+    return Grid(
+        ["Where", "Claim", "Verdict"],
+        numbers[["where", "claim", "verdict"]].to_numpy().tolist(),
+        text_columns=3,
+        note="The evidence for each verdict is in claims.csv and in the report.",
+    )

@@ -1,0 +1,1 @@
+"""The reproduction report: every result on one self-contained page."""

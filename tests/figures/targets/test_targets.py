@@ -1,0 +1,130 @@
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from figures.extras import sensitivity
+from figures.olson import olson1, olson2, olson4, olson5
+from figures.paper import table1
+from figures.targets import TARGETS
+
+TABLES = [target for target in TARGETS.values() if target.kind == "table"]
+FIGURES = [target for target in TARGETS.values() if target.kind == "figure"]
+
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.xdist_group("targets")]
+
+
+@pytest.fixture(params=["ordinary", "degenerate"])
+def made(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_the_catalogue_loads_no_numerical_library():
+    code = "import sys, figures.targets; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_every_target_has_numbers_and_no_reader_sees_a_nan(made):
+    for target in TARGETS.values():
+        assert len(made.numbers(target.name)) > 0
+        if target.kind == "table":
+            text = (made.results / target.files[1]).read_text(encoding="utf-8")
+        else:
+            with Image.open(made.results / target.files[2]) as image:
+                text = image.info["Description"]
+        assert not re.search(r"\b(nan|inf|None)\b", text), target.name
+
+
+def test_pdfs_embed_no_type_3_font_and_no_date(ordinary):
+    for target in FIGURES:
+        pdf = (ordinary.results / target.files[1]).read_bytes()
+        assert pdf.startswith(b"%PDF")
+        assert not re.search(rb"/Type3|/CreationDate", pdf), target.name
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_tables_compile(made, tmp_path):
+    tables = "".join(
+        rf"\begin{{table}}{(made.results / table.files[2]).read_text('utf-8')}\end{{table}}"
+        for table in TABLES
+    )
+    document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}"
+    (tmp_path / "tables.tex").write_text(document + r"\end{document}", encoding="utf-8")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+    assert result.returncode == 0, result.stdout[-1500:]
+
+
+@pytest.mark.parametrize("name", ["table1", "table4", "fig2", "fig6", "power"])
+def test_a_random_target_made_again_has_the_same_bytes(name, ordinary, write, tmp_path):
+    write(TARGETS[name], replace(ordinary, results=tmp_path))
+    for file in TARGETS[name].files:
+        assert (tmp_path / file).read_bytes() == (ordinary.results / file).read_bytes()
+
+
+def test_another_seed_tosses_other_coins(sources):
+    first, second = (table1.make(replace(sources, seed=seed)).numbers for seed in (1, 2))
+    assert not first["heads"].equals(second["heads"])
+    assert first["heads"].iloc[-1] == first["heads"][:-1].sum()
+
+
+def test_table_2_shows_the_settings_in_force(ordinary):
+    settings = ordinary.numbers("table2").set_index("setting")
+    assert settings.loc["population"].tolist() == ["500", "500", "4000", "500"]
+    assert settings.loc["steps"].dropna().to_dict() == {"ant": "600"}
+
+
+def test_table_3_from_the_papers_counts_has_the_papers_limits(ordinary):
+    parity = ordinary.numbers("table3").query("problem == 'parity'")  # 305 of 5,000 here too
+    ours, papers = parity[["lower", "upper"]], parity[["paper_lower", "paper_upper"]]
+    np.testing.assert_allclose(ours, papers, rtol=0, atol=1.5e-6)
+    assert parity[["difference", "p_value"]].drop_duplicates().to_numpy().tolist() == [[0, 1]]
+
+
+def test_table_4_says_where_blocks_are_too_few(ordinary):
+    rows = (ordinary.results / "tables/table4.md").read_text(encoding="utf-8").splitlines()
+    assert rows[2].startswith("| Artificial ant | 15 |")
+    assert "too few" not in rows[2]
+    assert rows[8].endswith("| 5 | too few |")
+
+
+def test_figure_7_has_the_known_mean_coverages(ordinary):
+    """The third decimal depends on the grid of rates, which the paper does not give."""
+    at_5_runs = ordinary.numbers("fig7").query("runs == 5").iloc[0, 2:]
+    assert at_5_runs.tolist() == pytest.approx([0.641, 0.990, 0.967, 0.955], abs=1e-3)
+
+
+def test_sensitivity_counts_successes_up_to_each_generation(sources):
+    rows = sensitivity.make(sources).numbers.set_index(["bank", "generation"])
+    ant = sources.banks["ant"]
+    in_the_last = (ant.records["success_generation"] == 50).sum()
+    assert in_the_last > 0
+    assert rows.loc[("ant", 50), "successes"] == ant.successes
+    assert rows.loc[("ant", 49), "successes"] == ant.successes - in_the_last
+    assert rows.loc[("multiplexer-1024", 50), "altered_settings"] == "population = 1024"
+
+
+def test_olsons_two_pairs_point_opposite_ways(sources):
+    first, second = (
+        module.make(sources).numbers.groupby("algorithm")["error"].last()
+        for module in (olson1, olson2)
+    )
+    assert first["A"] < first["B"]
+    assert second["A"] > second["B"]
+
+
+def test_olsons_captions_follow_the_data(sources, make_bank):
+    def against(other):
+        return replace(sources, banks={**sources.banks, "olson-b": other})
+
+    same, far_worse = against(sources.banks["olson-a"]), against(make_bank("ant", 30, 0, error=50))
+    assert re.search("they overlap.*could be chance", olson4.make(same).caption)
+    assert re.search("do not overlap.*is significant", olson4.make(far_worse).caption)
+    assert re.search("is significant.* small on Cohen", olson5.make(sources).caption)
+    assert "large on Cohen" in olson5.make(far_worse).caption
+    assert "B ends ahead in 0," in olson2.make(far_worse).caption
