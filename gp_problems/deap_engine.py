@@ -7,6 +7,7 @@ definition too.
 
 import random
 from operator import attrgetter
+from typing import TypeAlias
 
 from deap import base, creator, gp, tools
 
@@ -25,7 +26,7 @@ from gp_problems.problem import (
 creator.create("ProgramError", base.Fitness, weights=(-1.0,))
 creator.create("ProgramTree", gp.PrimitiveTree, fitness=creator.ProgramError)
 
-Tree = gp.PrimitiveTree
+Tree: TypeAlias = gp.PrimitiveTree
 
 
 def evolve(problem: Problem, seed: int) -> History:

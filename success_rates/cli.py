@@ -9,8 +9,10 @@ import sys
 import typer
 
 from success_rates.commands.compare import compare
+from success_rates.commands.evolution import replay, run
 from success_rates.commands.interval import interval
 from success_rates.commands.plan import plan
+from success_rates.commands.reproduce import PASS_ARGUMENTS_ON, reproduce
 from success_rates.commands.summarize import summarize
 
 app = typer.Typer(
@@ -19,8 +21,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (interval, compare, plan, summarize):
+for command in (interval, compare, plan, summarize, run, replay):
     app.command()(command)
+app.command(context_settings=PASS_ARGUMENTS_ON)(reproduce)
 
 
 def main() -> None:

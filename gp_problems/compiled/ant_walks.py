@@ -5,6 +5,7 @@ independent work to do meanwhile.
 """
 
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,8 +20,16 @@ from gp_problems.compiled.seeding import STACK_SIZE
 LEFT, RIGHT, MOVE = 1, 2, 3
 ACTIONS = 1 << ACTION_BITS
 HEADINGS = len(ant.HEADINGS)
-LANES = 16
-LANE = np.dtype([(name, np.uint32) for name in ("start", "row", "pose")])
+LANES = 8
+
+
+class Lanes(NamedTuple):
+    """The ants that are walking now."""
+
+    rows: np.ndarray
+    poses: np.ndarray
+    food: np.ndarray  # a trail for each, interleaved so that ants in one cell share a cache line
+    links: np.ndarray
 
 
 def _pose(walk: ant.Walk) -> int:
@@ -61,8 +70,12 @@ class WalkScorer(Scorer):
         )
         self.to_walk = np.empty(problem.population, np.int64)
         self.stack = np.empty((STACK_SIZE, 4), np.int64)
-        self.lanes = np.empty(LANES, LANE)
-        self.food = np.zeros(ant.SIDE**2 * LANES, np.uint8)
+        self.lanes = Lanes(
+            rows=np.empty(LANES, np.uint32),
+            poses=np.empty(LANES, np.uint32),
+            food=np.zeros(ant.SIDE**2 * LANES, np.uint8),
+            links=np.empty(0, np.uint32),
+        )
 
     def forget_nodes(self) -> None:
         """Machines do not refer to nodes."""
@@ -81,47 +94,52 @@ class WalkScorer(Scorer):
             listed = ant_machines.splice(arena.nodes, births, self.machines, machines, self.to_walk)
             to_walk = self.to_walk[:listed]
             errors[:] = errors[births["parent"]]
-        _walk_all(machines, to_walk, self.eating_steps, self.lanes, self.food, errors)
+        self.lanes = self.lanes._replace(links=with_room(self.lanes.links, 2 * rows))
+        _walk_all(machines, to_walk, self.eating_steps, self.lanes, errors)
         self.machines, self.spare = machines, self.machines
 
 
 @kernel
 def _walk_all(
-    machines: Machines,
-    to_walk: np.ndarray,
-    steps: int,
-    lanes: np.ndarray,
-    food: np.ndarray,
-    errors: np.ndarray,
+    machines: Machines, to_walk: np.ndarray, steps: int, lanes: Lanes, errors: np.ndarray
 ) -> None:
-    """`food` has a trail for each lane, interleaved so that ants in one cell share a cache line."""
     for first in range(0, len(to_walk), LANES):
         ants = to_walk[first : first + LANES]
-        for lane in range(LANES):  # spare lanes repeat the last ant
-            start = machines.starts[ants[min(lane, len(ants) - 1)]]
-            lanes[lane].start, lanes[lane].row, lanes[lane].pose = start, 0, FIRST_POSE
+        for lane in range(LANES):
+            walker = ants[min(lane, len(ants) - 1)]  # spare lanes repeat the last ant
+            _link(machines, walker, lanes.links)
+            lanes.rows[lane], lanes.poses[lane] = machines.starts[walker], FIRST_POSE
         for cell in FOOD_CELLS:
             for lane in range(LANES):
-                food[cell * LANES + lane] = 1
+                lanes.food[cell * LANES + lane] = 1
         for _ in range(steps):
             for lane in range(LANES):
-                _step(machines, lanes, lane, food)
+                _step(lanes, lane, machines.executed)
         for lane in range(len(ants)):
             left = 0
             for cell in FOOD_CELLS:
-                left += food[cell * LANES + lane]
+                left += lanes.food[cell * LANES + lane]
             errors[ants[lane]] = left
 
 
 @inline
-def _step(machines: Machines, lanes: np.ndarray, lane: int, food: np.ndarray) -> None:
-    start, row, pose = lanes[lane].start, lanes[lane].row, lanes[lane].pose
+def _link(machines: Machines, walker: int, links: np.ndarray) -> None:
+    """Copy a machine so that it restarts by itself, and counts rows as the population does."""
+    start, stop = machines.starts[walker], machines.starts[walker + 1]
+    steps, linked = machines.steps[2 * start : 2 * stop], links[2 * start :]
+    without_food, with_food = steps[0], steps[1]
+    for i in range(len(steps)):
+        restart = with_food if i & 1 else without_food
+        linked[i] = (steps[i] if steps[i] else restart) + (start << ACTION_BITS)
+
+
+@inline
+def _step(lanes: Lanes, lane: int, executed: np.ndarray) -> None:
+    pose = lanes.poses[lane]
     ahead = pose // HEADINGS * LANES + lane
-    food_ahead = food[ahead]
-    restart = machines.steps[2 * start + food_ahead]
-    step = machines.steps[2 * np.int64(start + row) + food_ahead]
-    step |= restart * (step == 0)
+    food_ahead = lanes.food[ahead]
+    step = lanes.links[2 * lanes.rows[lane] + food_ahead]
     row, action = step >> ACTION_BITS, step % ACTIONS
-    machines.executed[start + row] = True
-    food[ahead] = food_ahead & (action != MOVE)
-    lanes[lane].row, lanes[lane].pose = row, NEXT_POSE[pose * ACTIONS + action]
+    executed[row] = True
+    lanes.food[ahead] = food_ahead & (action != MOVE)
+    lanes.rows[lane], lanes.poses[lane] = row, NEXT_POSE[pose * ACTIONS + action]

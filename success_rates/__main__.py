@@ -1,0 +1,3 @@
+from success_rates.cli import main
+
+main()

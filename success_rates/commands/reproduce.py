@@ -1,0 +1,32 @@
+"""The command `reproduce`."""
+
+import os
+import sys
+from pathlib import Path
+
+import typer
+
+from success_rates.workflow.layout import HOME
+
+PASS_ARGUMENTS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+
+
+def reproduce(context: typer.Context) -> None:
+    """Run the paper's workflow in the current folder. All arguments go to Snakemake.
+
+    Example: success-rates reproduce fig1 --cores 2 --config scale=0.01
+
+    On a cluster: success-rates reproduce --profile profiles/slurm
+    """
+    arguments = [_packaged_if_profile(argument) for argument in context.args]
+    command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
+    # A safe path keeps files in this folder from standing in for modules, on cluster nodes too.
+    os.execve(sys.executable, command + arguments, {**os.environ, "PYTHONSAFEPATH": "1"})
+
+
+def _packaged_if_profile(argument: str) -> str:
+    """`profiles/slurm` means the packaged profile, unless the current folder has its own."""
+    flag, equals, folder = argument.rpartition("=")
+    if folder.startswith("profiles/") and not Path(folder).exists() and (HOME / folder).is_dir():
+        return f"{flag}{equals}{HOME / folder}"
+    return argument

@@ -1,0 +1,1 @@
+"""The logic behind the Snakemake rules: what to make, and the jobs that make it."""

@@ -1,0 +1,67 @@
+"""The jobs that make banks."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from gp_problems.banks import archive
+from gp_problems.banks.files import Runs, write_runs
+from gp_problems.banks.shards import Shards
+from gp_problems.experiment import Experiment
+from success_rates.workflow import layout
+from success_rates.workflow.config import searching
+
+log = logging.getLogger("success_rates")
+PROGRESS_SECONDS = 10
+
+
+def evolve(
+    experiment: dict[str, Any], first: int, last: int, engine: str, module_folders: list[str]
+) -> None:
+    shards, shard = _shards(experiment), range(first, last + 1)
+    with searching(module_folders):
+        shards.evolve(shard, engine, watch=_with_progress)
+    log.debug("%s is finished", shards.path(shard))
+
+
+def merge(experiment: dict[str, Any], runs: int) -> None:
+    bank = _shards(experiment).merge(runs)
+    _store(bank, f"evolved ({', '.join(bank.provenance['engines'])})")
+
+
+def unarchive(experiment: dict[str, Any], runs: int, source: dict[str, str]) -> None:
+    bank = archive.checked_bank(Experiment(**experiment), runs, Path(source["folder"]))
+    check = bank.provenance["archive_check"]
+    _store(
+        bank,
+        "taken from the archive. Evolved again and identical: "
+        f"{check['identical']:,} of {check['replayed']:,} runs on the compiled engine, "
+        f"{check['deap_identical']} of {check['deap_replayed']} on DEAP",
+    )
+
+
+def write_archive(orders: list[dict[str, Any]]) -> None:
+    banks = {o["experiment"]["name"]: (_shards(o["experiment"]), o["runs"]) for o in orders}
+    archive.write_archive(banks, layout.RESULTS / "archive")
+
+
+def _shards(experiment: dict[str, Any]) -> Shards:
+    return Shards(Experiment(**experiment), layout.SHARDS)
+
+
+def _store(bank: Runs, origin: str) -> None:
+    name = bank.experiment.name
+    write_runs(bank, layout.bank_path(name))
+    log.info(f"{name}: {bank.successes:,} of {bank.table.num_rows:,} runs succeeded; {origin}")
+
+
+def _with_progress(shard: range) -> Iterator[int]:
+    reported = monotonic()
+    log.debug("evolving runs %d to %d", shard[0], shard[-1])
+    for done, run in enumerate(shard):
+        if monotonic() - reported > PROGRESS_SECONDS:
+            log.debug("%d of %d runs done", done, len(shard))
+            reported = monotonic()
+        yield run

@@ -1,0 +1,41 @@
+"""The source files behind a module, so that editing one remakes just what depends on it."""
+
+import ast
+from functools import cache
+from pathlib import Path
+
+from success_rates.workflow.layout import CODE
+
+PACKAGES = ("analysis", "figures")
+# It names every target, so following it would tie each of them to all the others.
+CATALOGUE = "figures.targets"
+
+
+def code_inputs(*modules: str) -> list[str]:
+    """These modules, what they import from the two packages, and the assets beside them."""
+    found: set[Path] = set()
+    waiting = list(modules)
+    while waiting:
+        path = _source(waiting.pop())
+        if path and path not in found:
+            found.add(path)
+            waiting += _imports(path)
+    beside = {path for folder in {path.parent for path in found} for path in folder.iterdir()}
+    assets = {p for p in beside if p.suffix not in ("", ".py") and not p.name.startswith(".")}
+    return sorted(map(str, found | assets))
+
+
+def _source(module: str) -> Path | None:
+    path = CODE.joinpath(*module.split(".")).with_suffix(".py")
+    return path if module != CATALOGUE and path.is_file() else None
+
+
+@cache
+def _imports(path: Path) -> list[str]:
+    names = []
+    for node in ast.walk(ast.parse(path.read_bytes(), path)):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module:
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return [name for name in names if name.partition(".")[0] in PACKAGES]

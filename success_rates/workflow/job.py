@@ -1,0 +1,52 @@
+"""Run one job of the workflow: `python -m success_rates.workflow.job JOB REQUEST LOG`.
+
+JOB names a function as `module.function`, and REQUEST holds its arguments as JSON. Progress goes to
+the log; results and errors go to the console as well.
+"""
+
+import importlib
+import json
+import logging
+import os
+import shlex
+import sys
+
+from success_rates.interrupts import stop_at_once_on_ctrl_c
+from success_rates.workflow.layout import CODE
+
+
+def python_command() -> str:
+    """The shell words that start Python on the very code that the Snakefile has imported.
+
+    -P keeps a file such as `analysis.py` in the working folder from standing in for a package.
+    """
+    path = os.pathsep.join(filter(None, (str(CODE), os.environ.get("PYTHONPATH"))))
+    return shlex.join(["env", f"PYTHONPATH={path}", sys.executable, "-P"])
+
+
+def main(job: str, request: str, log_file: str) -> None:
+    stop_at_once_on_ctrl_c()
+    log = _logger(log_file)
+    module, function = job.split(".")
+    try:
+        jobs = importlib.import_module(f"success_rates.workflow.{module}")
+        getattr(jobs, function)(**json.loads(request))
+    except Exception as error:
+        log.error("error: %s", error or repr(error))
+        log.debug("in detail:", exc_info=True)
+        sys.exit(1)
+
+
+def _logger(log_file: str) -> logging.Logger:
+    logging.raiseExceptions = False  # a log that cannot be written must not hide the real error
+    to_file, to_console = logging.FileHandler(log_file, "w", "utf-8"), logging.StreamHandler()
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    to_console.setLevel(logging.INFO)
+    log = logging.getLogger("success_rates")
+    log.handlers, log.propagate = [to_file, to_console], False
+    log.setLevel(logging.DEBUG)
+    return log
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,60 @@
+# A rule for each table and figure in figures/targets.py, one for each group, and the report.
+
+from success_rates.workflow.target_plan import TargetPlan, outputs
+
+target_plan = TargetPlan(settings)
+
+for target in target_plan.targets:
+    numbers, readable, other_form = outputs([target])
+    shown = {"caption": "../captions/target.rst", "category": target.group.capitalize()}
+
+    rule:
+        name:
+            target_plan.rule_name(target)
+        input:
+            target_plan.inputs(target),
+        output:
+            report(numbers, **shown) if target.kind == "table" else numbers,
+            readable,
+            report(other_form, **shown) if target.kind == "figure" else other_form,
+        log:
+            f"results/logs/{target.name}.log",
+        localrule: True
+        resources:
+            mem_mb=1000,
+            runtime=5,
+        params:
+            request=lambda wildcards, target=target: target_plan.request(target),
+            title=target.title,
+        message:
+            "Making {rule}: {params.title}"
+        shell:
+            "{JOB} figure_jobs.draw {params.request:q} {log:q}"
+
+
+for group_name, members in target_plan.groups.items():
+
+    rule:
+        name:
+            group_name
+        input:
+            outputs(members),
+
+
+rule report:
+    input:
+        target_plan.report_inputs(),
+    output:
+        "results/report.html",
+    log:
+        "results/logs/report.log",
+    localrule: True
+    resources:
+        mem_mb=1000,
+        runtime=5,
+    params:
+        request=lambda wildcards: target_plan.report_request(),
+    message:
+        "Writing the report"
+    shell:
+        "{JOB} figure_jobs.report {params.request:q} {log:q}"
