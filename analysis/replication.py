@@ -42,7 +42,7 @@ class Agreement(StrEnum):
 def departures(problem: str, settings: Mapping[str, Any]) -> str:
     """The settings that are not the paper's, as "population = 20; steps = 400", or "none"."""
     altered = [
-        f"{name} = {settings[name]}"
+        f"{name} = {str(settings[name]).lower()}"
         for name, papers in PAPER_SETTINGS[problem].items()
         if settings.get(name, papers) != papers
     ]

@@ -32,8 +32,9 @@ def rates_reproduce(rates: pd.DataFrame) -> Finding:
     if (compared := rates[outcomes != Agreement.ALTERED]).size:
         adjusted = holm(compared["p_value"]).min()
         sentences.append(
-            f"The largest difference is {compared['difference'].abs().max():.4f}, and the "
-            f"strongest sign of a real one is {p_equals(adjusted)} after Holm's adjustment."
+            f"The largest difference is {compared['difference'].abs().max():.4f}. The least "
+            f"likely one has {p_equals(compared['p_value'].min())}, or {p_equals(adjusted)} after "
+            "Holm's adjustment."
         )
     verdict = _across_banks(outcomes == Agreement.AGREES, outcomes == Agreement.DIFFERS)
     return Finding(verdict, " ".join(sentences))
@@ -49,8 +50,9 @@ def successes_are_binomial(table4: pd.DataFrame) -> Finding:
     sentences = []
     if len(tests):
         sentences.append(
-            f"Over {count(len(tests), 'test')} on disjoint blocks of runs, the strongest sign of a "
-            f"departure is {p_equals(adjusted.min())} after Holm's adjustment."
+            f"Over {count(len(tests), 'test')} on disjoint blocks of runs, the worst fit has "
+            f"{p_equals(tests['block_p_value'].min())}, or {p_equals(adjusted.min())} after "
+            "Holm's adjustment."
         )
     for banks, phrase in (
         (passed, "The binomial fits {}."),

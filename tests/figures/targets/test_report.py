@@ -20,10 +20,7 @@ def text_of(sources):
 
 def test_every_target_is_shown_once_with_its_command(ordinary):
     page = page_of(ordinary)
-    assert sorted(re.findall(r"snakemake --cores 1 -f (\w+)", page)) == sorted(
-        TARGETS.keys() - {"claims"}
-    )
-    assert "tables/claims.csv" in page
+    assert sorted(re.findall(r"snakemake --cores 1 -f (\w+)", page)) == sorted(TARGETS)
 
 
 def test_the_page_needs_nothing_outside_itself(ordinary):

@@ -53,6 +53,7 @@ def test_the_latex_tables_compile(made, tmp_path):
         rf"\begin{{table}}{(made.results / table.files[2]).read_text('utf-8')}\end{{table}}"
         for table in TABLES
     )
+    assert "U+" not in tables  # how a character that LaTeX lacks would be written
     document = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{tables}"
     (tmp_path / "tables.tex").write_text(document + r"\end{document}", encoding="utf-8")
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "tables.tex"]
