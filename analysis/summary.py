@@ -35,7 +35,7 @@ def rates(study: Study, method: str = "wilson", alpha: float = 0.05) -> pd.DataF
         "upper": upper,
         "nan_runs": [group.nan_runs for group in groups],
         "interval": method,
-        "confidence": 1 - alpha,
+        "confidence": round(1 - alpha, 12),
         "criterion": [group.criterion for group in groups],
     }
     taken = {*numbers, "group"} if len(study.by) > 1 else set(numbers)

@@ -123,7 +123,7 @@ def _latex_character(character: str) -> str:
     if character in _LATEX:
         return _LATEX[character]
     if character.isascii():
-        return character + r"\kern0pt"
+        return character + r"{\kern0pt}"
     parts = unicodedata.normalize("NFD", character)
     letter, marks = parts[0], parts[1:]
     if letter.isascii() and letter.isalpha() and marks in _ACCENTS:

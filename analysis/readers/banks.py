@@ -36,7 +36,7 @@ def _batch(path: Path, bank: Bank, name: str, options: ReadOptions) -> Batch:
         if np.isnan(best).all():
             raise ValueError(f"{path} records no fitness, so --target cannot apply to it")
         met = options.meets_target(best)
-        criterion = options.target_condition("best_fitness") + " over the whole run"
+        criterion = f"it ever has {options.target_condition('best_fitness')}"
         first = np.full(bank.runs, np.nan)
         if histories is not None:
             hits = np.where(options.meets_target(histories.fitness), histories.generations, np.nan)

@@ -70,7 +70,7 @@ def log_batch(log: Log, path: Path, key: tuple[str | Path, ...], form: str, when
         path=path,
         key=key,
         form=form,
-        criterion=f"{when} in any generation",
+        criterion=f"it ever has {when}, in any generation",
         successes=int((~failed).sum()),
         runs=starts.size,
         success_generations=first_met,

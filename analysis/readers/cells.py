@@ -52,7 +52,9 @@ class Cells:
         text = self.frame[column].str.lower()
         if not (is_number := text.str.fullmatch(_NUMBER)).all():
             # DEAP's statistics of a single objective can come as [0.5] or (0.5,).
-            text = text.str.replace(r"^[\[(]\s*([^\s,]*)\s*,?[\])]$", r"\1", regex=True)
+            text = text.str.replace(
+                r"^(?:\[\s*([^\s,]*)\s*\]|\(([^\s,]*),\))$", r"\1\2", regex=True
+            )
             text = text.mask(text.isin(_MISSING), "nan").str.replace("−", "-")
             is_number = text.str.replace(",", ".").str.fullmatch(_NUMBER)
         self.refuse(column, ~is_number, "that is not a number")

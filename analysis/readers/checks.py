@@ -78,27 +78,23 @@ def doubts(name: str, batches: list[Batch]) -> list[str]:
             f"{with_nan[0].path}, {unit} {with_nan[0].nan_lines[0]}: the fitness is NaN or "
             f"missing; {quoted(name)} has {count(runs, 'such run')}, counted as failed"
         )
-    logs = [batch for batch in batches if batch.runs == 1 and batch.histories is not None]
-    if len(forms := dict.fromkeys(batch.form for batch in logs)) > 1:
+    if len(forms := dict.fromkeys(batch.form for batch in batches)) > 1:
         warnings.append(
             f"{quoted(name)} mixes {listing(forms)}; a run that left two files is counted twice"
         )
-    if copies := _copies(logs):
+    if copies := _copies(batches):
         warnings.append(
             f"{copies[0]} and {copies[1]} log the same fitness in every generation; if one is a "
             "copy, or they shared a seed, a run is counted twice"
         )
-    if len(criteria := dict.fromkeys(batch.criterion for batch in batches)) > 1:
-        warnings.append(f"{quoted(name)} is judged in different ways: {'; '.join(criteria)}")
     return warnings
 
 
-def _copies(logs: list[Batch]) -> tuple[str, str] | None:
+def _copies(batches: list[Batch]) -> tuple[str, str] | None:
     seen: dict[bytes, Batch] = {}
-    for log in logs:
-        assert log.histories is not None
+    for log in batches:
         # Short or flat histories coincide by chance.
-        if np.unique(log.histories.fitness).size > 5:
+        if log.runs == 1 and log.histories and np.unique(log.histories.fitness).size > 5:
             earlier = seen.setdefault(log.histories.fitness.tobytes(), log)
             if earlier is not log:
                 return str(earlier.path), str(log.path)

@@ -148,7 +148,7 @@ def assign_roles(header: Header, options: ReadOptions) -> Roles:
         name = header.names[unclear[0]]
         raise header.error(
             f"column {quoted(name)} could count runs or generations: "
-            f"give it to --run-id or to --generation"
+            "give it to --run-id or to --generation"
         )
     # That column belongs to the labels beside it, and says nothing about another criterion.
     goes_with_labels = success is not None and success == header.find("success")

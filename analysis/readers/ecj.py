@@ -48,7 +48,7 @@ Parser = Callable[[Path, Iterable[str]], Record]
 def ecj_parser(head: list[str]) -> Parser | None:
     """The parser for a file that begins like this, if ECJ wrote it."""
     rows = [line.split() for line in head]
-    if any(row[:2] == ["Best", "Individual:"] or row[:1] == ["Subpopulation"] for row in rows):
+    if any(re.fullmatch(r"Best Individual:|Subpopulation [0-9]+:?", line.strip()) for line in head):
         return _parse_out_stat
     if any(row[-3:] == _SHORT_27_ENDING for row in rows):
         return _parse_short_27

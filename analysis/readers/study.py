@@ -1,6 +1,7 @@
 """Read a researcher's files, whatever their format, into groups of runs."""
 
 import os
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -94,10 +95,15 @@ def _grouped(batches: list[Batch]) -> dict[tuple[str, ...], list[Batch]]:
     members = defaultdict(list)
     for batch in batches:
         parts = zip(batch.key, names, strict=True)
-        members[tuple(short.get(part, str(part)) for part, short in parts)].append(batch)
+        members[tuple(_tidy(short.get(part, str(part))) for part, short in parts)].append(batch)
     if len(members) > MOST_GROUPS:
         raise ValueError(f"there are {len(members):,} groups, and the limit is {MOST_GROUPS:,}")
     return members
+
+
+def _tidy(name: str) -> str:
+    """Names that look the same are the same, whatever their spaces and the coding of accents."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def _short_names(paths: set[Path]) -> dict[str | Path, str]:
@@ -145,7 +151,8 @@ def _doubts(groups: list[Group], options: ReadOptions) -> list[str]:
     warnings = []
     spellings: dict[str, str] = {}
     for group in groups:
-        other = spellings.setdefault(" ".join(group.name.casefold().split()), group.name)
+        loosely = unicodedata.normalize("NFKC", group.name).casefold().rstrip(".")
+        other = spellings.setdefault(loosely, group.name)
         if other != group.name:
             warnings.append(f"{quoted(other)} and {quoted(group.name)} are counted as two groups")
     if len(groups) > 2 and not options.by and all(group.runs == 1 for group in groups):

@@ -70,7 +70,10 @@ def _from_runs(cells: Cells, roles: Roles, options: ReadOptions) -> Iterator[Bat
     has_repeats = any(np.unique(runs[rows]).size < rows.size for _, rows in groups)
     generations = first_success = None
     warnings: list[str] = []
-    if roles.generation is not None and has_repeats:
+    # With one row for each run, a generation column is only a log if every run ended at once.
+    if roles.generation is not None and (
+        has_repeats or cells.frame[roles.generation].eq("0").all()
+    ):
         generations = cells.counts(roles.generation, "a generation")
         form = f"a row for each generation ({names[roles.generation]}) of "
         form += "one run" if run_ids is None else f"each run ({_id_names(cells, roles)})"
@@ -91,7 +94,7 @@ def _from_runs(cells: Cells, roles: Roles, options: ReadOptions) -> Iterator[Bat
                 path=path,
                 key=key,
                 form=form,
-                criterion=condition,
+                criterion=f"it has {condition}",
                 successes=int(met[rows].sum()),
                 runs=rows.size,
                 warnings=warnings,
@@ -114,7 +117,7 @@ def _judge(cells: Cells, roles: Roles, options: ReadOptions) -> tuple[Flags, Flo
         condition = options.target_condition(names[roles.fitness])
         return options.meets_target(fitness), fitness, condition
     assert roles.success is not None
-    return cells.labels(roles.success), None, f"column {names[roles.success]} says so"
+    return cells.labels(roles.success), None, f"a true label in column {names[roles.success]}"
 
 
 def _groups(cells: Cells, roles: Roles) -> list[tuple[Key, Integers]]:

@@ -54,7 +54,7 @@ def forest_plot(rates: pd.DataFrame) -> Figure:
 
 def success_plot(curves: pd.DataFrame, alpha: float) -> Figure:
     label = f"Share of runs solved, with {confidence(alpha)} Wilson band"
-    figure = _curves(curves, "rate", label, steps=True)
+    figure = _curves(curves, "rate", label)
     top = _rate_limit(curves["upper"].max())
     figure.axes[0].set_ylim(-0.02 * top, 1.02 * top)
     return figure
@@ -62,10 +62,10 @@ def success_plot(curves: pd.DataFrame, alpha: float) -> Figure:
 
 def fitness_plot(curves: pd.DataFrame, alpha: float) -> Figure:
     label = f"Mean fitness, with {confidence(alpha)} Student-t band"
-    return _curves(curves, "mean", label, steps=False)
+    return _curves(curves, "mean", label)
 
 
-def _curves(curves: pd.DataFrame, estimate: str, label: str, steps: bool) -> Figure:
+def _curves(curves: pd.DataFrame, estimate: str, label: str) -> Figure:
     groups = {str(name): curve for name, curve in curves.groupby("group", sort=False)}
     if len(groups) <= MOST_OVERLAID:
         columns = 3 if max(map(len, groups)) <= 22 else 2
@@ -73,8 +73,7 @@ def _curves(curves: pd.DataFrame, estimate: str, label: str, steps: bool) -> Fig
         legend_lines = math.ceil(len(names) / columns) * max(n.count("\n") + 1 for n in names)
         figure, grid = style.panels(1, 1, 3.4 + 0.18 * legend_lines)
         lines = [
-            _draw(grid[0, 0], curve, estimate, steps, look)
-            for look, curve in enumerate(groups.values())
+            _draw(grid[0, 0], curve, estimate, look) for look, curve in enumerate(groups.values())
         ]
         figure.legend(lines, names, loc="outside upper center", ncols=columns)
         grid[0, 0].set(xlabel="Generation", ylabel=label)
@@ -84,7 +83,7 @@ def _curves(curves: pd.DataFrame, estimate: str, label: str, steps: bool) -> Fig
         height = 1.15 + 0.13 * max(name.count("\n") + 1 for name in names)
         figure, grid = style.panels(rows, 3, 0.4 + rows * height, sharex=True, sharey=True)
         for axes, name, curve in zip(grid.flat, names, groups.values(), strict=False):
-            _draw(axes, curve, estimate, steps, 0)
+            _draw(axes, curve, estimate, 0)
             axes.set_title(name, fontsize=8)
             axes.tick_params(labelbottom=True)
         for unused in grid.flat[len(groups) :]:
@@ -95,13 +94,12 @@ def _curves(curves: pd.DataFrame, estimate: str, label: str, steps: bool) -> Fig
     return figure
 
 
-def _draw(axes: Axes, curve: pd.DataFrame, estimate: str, steps: bool, look: int) -> Line2D:
+def _draw(axes: Axes, curve: pd.DataFrame, estimate: str, look: int) -> Line2D:
     colour = style.PALETTE[look]
     axes.fill_between(
         curve["generation"],
         curve["lower"],
         curve["upper"],
-        step="post" if steps else None,
         color=colour,
         alpha=0.16,
         linewidth=0,
@@ -109,7 +107,6 @@ def _draw(axes: Axes, curve: pd.DataFrame, estimate: str, steps: bool, look: int
     (line,) = axes.plot(
         curve["generation"],
         curve[estimate],
-        drawstyle="steps-post" if steps else "default",
         color=colour,
         linestyle=_DASHES[look],
         marker="o" if len(curve) == 1 else "",
