@@ -27,9 +27,9 @@ def make(sources: Sources) -> Plot:
     style.legend_above(figure)
 
     caption = (
-        "Left: the means with 95% Student-t bands, which many runs make very thin. Right: how "
-        f"the single runs end; {(a.final == 0).mean():.1%} of A's and {(b.final == 0).mean():.1%} "
-        f"of B's reach 0. {describe_means(a, b)} {describe_test(a, b)}"
+        "Left: the means with 95% Student-t bands, which narrow as runs are added. Right: how the "
+        f"single runs end; {(a.final == 0).mean():.1%} of A's and {(b.final == 0).mean():.1%} of "
+        f"B's reach 0. {describe_means(a, b)} {describe_test(a, b)}"
     )
     effect = compare_means(a.final, b.final)
     if not math.isnan(size := abs(effect.standardised)):
