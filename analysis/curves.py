@@ -47,7 +47,8 @@ def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
     fitness = np.empty((len(runs), max(run.size for run in runs)))
     for row, run in zip(fitness, runs, strict=True):
         row[: run.size], row[run.size :] = run, run[-1]
-    fitness[~np.isfinite(fitness)] = np.nan
+    # The largest float is a common penalty. It stands for infinity, and its square overflows.
+    fitness[np.abs(fitness) > 1e150] = np.nan
     mean = fitness.mean(axis=0)
     margin = np.full_like(mean, np.nan)
     if len(runs) > 1:

@@ -14,7 +14,7 @@ from analysis.readers.files import open_text
 from analysis.readers.options import ReadOptions
 
 MOST_GROUPS = 10_000
-Key = tuple[str | Path, ...]
+Groups = list[tuple[tuple[str | Path, ...], Integers]]  # each group's key and rows
 
 
 def read_table(path: Path, head: list[str], options: ReadOptions) -> list[Batch]:
@@ -62,50 +62,60 @@ def _from_counts(cells: Cells, roles: Roles, k_column: int, n_column: int) -> It
 
 
 def _from_runs(cells: Cells, roles: Roles, options: ReadOptions) -> Iterator[Batch]:
-    path, names = cells.header.path, cells.header.names
-    met, fitness, condition = _judge(cells, roles, options)
     groups = _groups(cells, roles)
+    if roles.generation is not None:
+        run_ids = _run_ids(cells, roles)
+        runs = np.zeros(len(cells.frame), int) if run_ids is None else pd.factorize(run_ids)[0]
+        has_repeats = any(pd.Index(runs[rows]).has_duplicates for _, rows in groups)
+        # With one row for each run, the table is only a log if every run ended at once.
+        if has_repeats or cells.frame[roles.generation].eq("0").all():
+            return _from_generations(cells, roles, options, groups, runs)
+    return _from_outcomes(cells, roles, options, groups)
+
+
+def _from_outcomes(
+    cells: Cells, roles: Roles, options: ReadOptions, groups: Groups
+) -> Iterator[Batch]:
+    met, fitness, condition = _judge(cells, roles, options)
     run_ids = _run_ids(cells, roles)
-    runs = np.zeros(met.size, int) if run_ids is None else pd.factorize(run_ids)[0]
-    has_repeats = any(np.unique(runs[rows]).size < rows.size for _, rows in groups)
-    generations = first_success = None
-    warnings: list[str] = []
-    # With one row for each run, a generation column is only a log if every run ended at once.
-    if roles.generation is not None and (
-        has_repeats or cells.frame[roles.generation].eq("0").all()
-    ):
-        generations = cells.counts(roles.generation, "a generation")
-        form = f"a row for each generation ({names[roles.generation]}) of "
-        form += "one run" if run_ids is None else f"each run ({_id_names(cells, roles)})"
-    else:
-        form = "a row for each run"
-        named = roles.generation if options.generation else roles.success_generation
-        first_success = _success_generations(cells, named, met, warnings)
+    column = roles.generation if options.generation else roles.success_generation
+    first_success, warnings = _success_generations(cells, column, met)
+    last = 0 if first_success is None else int(np.nanmax(first_success, initial=0))
     for key, rows in groups:
-        if generations is not None:
-            rows = _in_order(cells, rows, runs, generations, run_ids)
-            starts = np.flatnonzero(np.diff(runs[rows], prepend=-1))
-            logged = None if fitness is None else fitness[rows]
-            log = Log(starts, generations[rows], cells.lines[rows], met[rows], logged)
-            batch = log_batch(log, path, key, form, condition)
-            rows = rows[starts]
-        else:
-            batch = Batch(
-                path=path,
-                key=key,
-                form=form,
-                criterion=f"it has {condition}",
-                successes=int(met[rows].sum()),
-                runs=rows.size,
-                warnings=warnings,
-            )
-            if fitness is not None:
-                batch.nan_lines = cells.lines[rows][np.isnan(fitness[rows])]
-            if first_success is not None:
-                batch.success_generations = first_success[rows]
-                batch.last_generation = int(np.nanmax(first_success, initial=0))
-        if run_ids is not None:
-            batch.run_ids = run_ids.iloc[rows]
+        batch = Batch(
+            path=cells.header.path,
+            key=key,
+            form="a row for each run",
+            criterion=f"it has {condition}",
+            successes=int(met[rows].sum()),
+            runs=rows.size,
+            run_ids=None if run_ids is None else run_ids.iloc[rows],
+            success_generations=None if first_success is None else first_success[rows],
+            last_generation=last,
+            warnings=warnings,
+        )
+        if fitness is not None:
+            batch.nan_lines = cells.lines[rows][np.isnan(fitness[rows])]
+        yield batch
+
+
+def _from_generations(
+    cells: Cells, roles: Roles, options: ReadOptions, groups: Groups, runs: Integers
+) -> Iterator[Batch]:
+    assert roles.generation is not None
+    met, fitness, condition = _judge(cells, roles, options)
+    generations = cells.counts(roles.generation, "a generation")
+    run_ids, names = _run_ids(cells, roles), cells.header.names
+    id_names = ", ".join(names[c] if isinstance(c, int) else "path" for c in roles.run_id)
+    whose = f"each run ({id_names})" if id_names else "one run"
+    form = f"a row for each generation ({names[roles.generation]}) of {whose}"
+    for key, unsorted in groups:
+        rows = _in_order(cells, unsorted, runs, generations, run_ids)
+        starts = np.flatnonzero(np.diff(runs[rows], prepend=-1))
+        logged = None if fitness is None else fitness[rows]
+        log = Log(starts, generations[rows], cells.lines[rows], met[rows], logged)
+        batch = log_batch(log, cells.header.path, key, form, condition)
+        batch.run_ids = None if run_ids is None else run_ids.iloc[rows[starts]]
         yield batch
 
 
@@ -120,8 +130,8 @@ def _judge(cells: Cells, roles: Roles, options: ReadOptions) -> tuple[Flags, Flo
     return cells.labels(roles.success), None, f"a true label in column {names[roles.success]}"
 
 
-def _groups(cells: Cells, roles: Roles) -> list[tuple[Key, Integers]]:
-    """Each group's key and rows, in order of first appearance."""
+def _groups(cells: Cells, roles: Roles) -> Groups:
+    """The groups in order of first appearance."""
     codes = np.zeros(len(cells.frame), int)
     for column in roles.by:
         if isinstance(column, int):
@@ -153,28 +163,23 @@ def _run_ids(cells: Cells, roles: Roles) -> "pd.Series[str] | None":
     return run_ids
 
 
-def _id_names(cells: Cells, roles: Roles) -> str:
-    return ", ".join(cells.header.names[c] if isinstance(c, int) else "path" for c in roles.run_id)
-
-
 def _success_generations(
-    cells: Cells, column: int | None, met: Flags, warnings: list[str]
-) -> Floats | None:
-    """When each run succeeded. What a failed run has there, be it -1 or NA, is of no account."""
+    cells: Cells, column: int | None, met: Flags
+) -> tuple[Floats | None, list[str]]:
+    """When each run succeeded, and any warning. A failed run's cell, be it -1 or NA, is ignored."""
     if column is None:
-        return None
+        return None, []
     succeeded = cells.where(met)
     unknown = np.isnan(succeeded.numbers(column))
     if unknown.any():
-        if not unknown.all():
-            warnings.append(
-                f"{cells.header.path}, line {succeeded.lines[unknown][0]}: a successful run has "
-                "no generation, so this file gives no curves and no effort"
-            )
-        return None
+        warning = (
+            f"{cells.header.path}, line {succeeded.lines[unknown][0]}: a successful run has "
+            "no generation, so this file gives no curves and no effort"
+        )
+        return None, [] if unknown.all() else [warning]
     generations = np.full(met.size, np.nan)
     generations[met] = succeeded.counts(column, "a generation")
-    return generations
+    return generations, []
 
 
 def _in_order(

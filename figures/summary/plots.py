@@ -1,7 +1,7 @@
 """The forest plot and the curves of a summary. Draw them inside `with literal_text():`."""
 
 import math
-import textwrap
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -32,12 +32,12 @@ def literal_text() -> Iterator[None]:
 def forest_plot(rates: pd.DataFrame) -> Figure:
     """A row for each group: its rate, its interval and its counts."""
     names = [_wrapped(name, 44) for name in rates["group"]]
-    row_height = 0.08 + 0.14 * max(name.count("\n") + 1 for name in names)
+    row_height = 0.08 + 0.14 * _lines(names)
     figure, grid = style.panels(1, 1, 0.75 + row_height * len(rates))
     axes, rows = grid[0, 0], np.arange(len(rates))
     axes.hlines(rows, rates["lower"], rates["upper"], color=style.BLUE, clip_on=False)
     axes.plot(rates["rate"], rows, "o", color=style.BLUE, markersize=4, clip_on=False)
-    axes.set_yticks(rows, names)
+    axes.set_yticks(rows, names, linespacing=1.0)
     axes.set(xlim=(0, _rate_limit(rates["upper"].max())), ylim=(len(rates) - 0.4, -0.6))
     axes.grid(axis="x", color=style.PALE, linewidth=0.4)
     axes.tick_params(axis="x", labeltop=len(rates) > 25)
@@ -54,43 +54,51 @@ def forest_plot(rates: pd.DataFrame) -> Figure:
 
 def success_plot(curves: pd.DataFrame, alpha: float) -> Figure:
     label = f"Share of runs solved, with {confidence(alpha)} Wilson band"
-    figure = _curves(curves, "rate", label)
-    top = _rate_limit(curves["upper"].max())
-    figure.axes[0].set_ylim(-0.02 * top, 1.02 * top)
-    return figure
+    return _curves(curves, "rate", label, (0, _rate_limit(curves["upper"].max())))
 
 
 def fitness_plot(curves: pd.DataFrame, alpha: float) -> Figure:
     label = f"Mean fitness, with {confidence(alpha)} Student-t band"
-    return _curves(curves, "mean", label)
+    drawn = curves[["mean", "lower", "upper"]]
+    return _curves(curves, "mean", label, (drawn.min().min(), drawn.max().max()))
 
 
-def _curves(curves: pd.DataFrame, estimate: str, label: str) -> Figure:
+def _curves(curves: pd.DataFrame, estimate: str, label: str, span: tuple[float, float]) -> Figure:
     groups = {str(name): curve for name, curve in curves.groupby("group", sort=False)}
-    if len(groups) <= MOST_OVERLAID:
-        columns = 3 if max(map(len, groups)) <= 22 else 2
-        names = [_wrapped(name, 36) for name in groups]
-        legend_lines = math.ceil(len(names) / columns) * max(n.count("\n") + 1 for n in names)
-        figure, grid = style.panels(1, 1, 3.4 + 0.18 * legend_lines)
-        lines = [
-            _draw(grid[0, 0], curve, estimate, look) for look, curve in enumerate(groups.values())
-        ]
-        figure.legend(lines, names, loc="outside upper center", ncols=columns)
-        grid[0, 0].set(xlabel="Generation", ylabel=label)
-    else:
-        names = [_wrapped(name, 32) for name in groups]
-        rows = math.ceil(len(groups) / 3)
-        height = 1.15 + 0.13 * max(name.count("\n") + 1 for name in names)
-        figure, grid = style.panels(rows, 3, 0.4 + rows * height, sharex=True, sharey=True)
-        for axes, name, curve in zip(grid.flat, names, groups.values(), strict=False):
-            _draw(axes, curve, estimate, 0)
-            axes.set_title(name, fontsize=8)
-            axes.tick_params(labelbottom=True)
-        for unused in grid.flat[len(groups) :]:
-            unused.remove()
-        figure.supxlabel("Generation")
-        figure.supylabel(label)
-    figure.axes[0].xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+    figure = (_overlaid if len(groups) <= MOST_OVERLAID else _panelled)(groups, estimate, label)
+    # Equal limits keep panels comparable. Matplotlib's shared axes would take quadratic time.
+    last = max(curves["generation"].max(), curves["generation"].min() + 1)
+    for axes in figure.axes:
+        axes.set_xlim(curves["generation"].min(), last)
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        if span[0] < span[1]:
+            margin = 0.03 * (span[1] - span[0])
+            axes.set_ylim(span[0] - margin, span[1] + margin)
+    return figure
+
+
+def _overlaid(groups: dict[str, pd.DataFrame], estimate: str, label: str) -> Figure:
+    columns = 3 if max(map(len, groups)) <= 22 else 2
+    names = [_wrapped(name, 34) for name in groups]
+    figure, grid = style.panels(1, 1, 3.4 + 0.18 * math.ceil(len(names) / columns) * _lines(names))
+    axes = grid[0, 0]
+    lines = [_draw(axes, curve, estimate, look) for look, curve in enumerate(groups.values())]
+    figure.legend(lines, names, loc="outside upper center", ncols=columns)
+    axes.set(xlabel="Generation", ylabel=label)
+    return figure
+
+
+def _panelled(groups: dict[str, pd.DataFrame], estimate: str, label: str) -> Figure:
+    names = [_wrapped(name, 26) for name in groups]
+    rows = math.ceil(len(groups) / 3)
+    figure, grid = style.panels(rows, 3, 0.4 + rows * (1.15 + 0.13 * _lines(names)))
+    for axes, name, curve in zip(grid.flat, names, groups.values(), strict=False):
+        _draw(axes, curve, estimate, 0)
+        axes.set_title(name, fontsize=8, linespacing=1.1, y=1)
+    for unused in grid.flat[len(groups) :]:
+        unused.remove()
+    figure.supxlabel("Generation")
+    figure.supylabel(label)
     return figure
 
 
@@ -111,7 +119,6 @@ def _draw(axes: Axes, curve: pd.DataFrame, estimate: str, look: int) -> Line2D:
         linestyle=_DASHES[look],
         marker="o" if len(curve) == 1 else "",
     )
-    axes.margins(x=0)
     return line
 
 
@@ -126,7 +133,11 @@ def _wrapped(name: str, width: int) -> str:
     room = 3 * width - 1
     if len(name) > room:
         name = f"{name[: room // 2]}…{name[-(room // 2) :]}"
-    lines = textwrap.wrap(name, width)
-    if len(lines) > 3:
-        lines = [name[start : start + width] for start in range(0, len(name), width)]
-    return "\n".join(lines)
+    lines = re.findall(rf".{{1,{width}}}$|.{{1,{width - 1}}}[ _/-]|.{{{width}}}", name)
+    if len(lines) > 3:  # no room to break between words
+        lines = re.findall(rf".{{1,{width}}}", name)
+    return "\n".join(line.strip() for line in lines)
+
+
+def _lines(names: list[str]) -> int:
+    return max(name.count("\n") + 1 for name in names)

@@ -21,7 +21,8 @@ def test_a_run_that_stopped_early_carries_its_last_fitness_forward():
 
 def test_one_run_has_no_band_and_an_infinite_fitness_no_mean():
     assert np.isnan(fitness_curve([[3, 2]]).lower).all()
-    np.testing.assert_equal(fitness_curve([[np.inf, 2], [1, 4]]).estimate, [np.nan, 3])
+    curve = fitness_curve([[np.inf, 1e308, 2], [1, 1e308, 4]])
+    np.testing.assert_equal(curve.estimate, [np.nan, np.nan, 3])
 
 
 @pytest.mark.parametrize("generations", [[], [-1], [1.5], [np.inf]])
