@@ -1,9 +1,8 @@
-"""Barrero, R-Moreno and Camacho (2016), from the GP runs to the last figure.
-
-snakemake --cores N [TARGET ...] [--config scale=0.01]
-
-docs/workflow.md lists the targets and the configuration.
-"""
+# Barrero, R-Moreno and Camacho (2016), from the GP runs to the last figure.
+#
+#     snakemake --cores N [TARGET ...] [--config scale=0.01]
+#
+# docs/workflow.md lists the targets and the configuration.
 
 import sys
 

@@ -27,7 +27,7 @@ COLUMNS = {
     "best_fitness": pa.float64(),
     "mean_size": pa.float64(),
 }
-HISTORY_COLUMN = {"best_by_generation": pa.list_(pa.float64())}
+HISTORY_COLUMN = {"best_by_generation": pa.list_(pa.field("element", pa.float64()))}
 
 
 class BankError(ValueError):

@@ -1,6 +1,7 @@
 """Check the workflow's configuration, and turn it into orders for banks."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -85,6 +86,8 @@ def _typed(section: Any) -> Any:
     """`--config` leaves `no` and every nested value as text, and YAML does the same to 1e-3."""
     if not isinstance(section, Mapping):
         value = parse_value(section)
+        if isinstance(value, float) and math.isnan(value):
+            return "nan"  # as a number it would slip through every limit of the schema
         return int(value) if isinstance(value, float) and value.is_integer() else value
     untouched = _TEXT_KEYS | {"settings"} if "function" in section else _TEXT_KEYS
     return {

@@ -57,9 +57,10 @@ rule unarchive:
         "results/logs/banks/{experiment}.log",
     wildcard_constraints:
         experiment=bank_plan.names(archived=True),
+    localrule: True
     resources:
-        mem_mb=lambda wildcards, attempt: 600 * attempt,
-        runtime=lambda wildcards, attempt: 10 * attempt,
+        mem_mb=600,
+        runtime=5,
     params:
         request=bank_plan.bank_request,
     message:

@@ -1,0 +1,52 @@
+"""The runs are distributed as those of ECJ 18, the system that the paper used."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+from gp_problems.banks.evolving import evolve_runs
+from gp_problems.experiment import Experiment
+
+REFERENCE = Path(__file__).parents[1] / "reference"
+RUNS = {"ant": 400, "multiplexer": 3000, "parity": 60, "regression": 600}
+ALPHA = 0.001
+
+
+def p_values(problem, ours):
+    ecj = pd.read_csv(REFERENCE / f"ecj18_{problem}.csv")
+    counts = [[runs.success.sum(), (~runs.success).sum()] for runs in (ours, ecj)]
+    found = {"success": stats.fisher_exact(counts).pvalue}
+    for column, of_successes in [
+        ("success_generation", True),
+        ("best_fitness", False),
+        ("mean_size", False),
+    ]:
+        samples = [runs[column][runs.success == of_successes] for runs in (ours, ecj)]
+        if min(map(len, samples)):
+            found[column] = stats.ks_2samp(*samples, method="asymp").pvalue
+    return found
+
+
+def evolved(problem, runs, **settings):
+    return evolve_runs(Experiment.of_problem(problem, settings), range(runs)).table.to_pandas()
+
+
+@pytest.mark.parametrize("problem", RUNS)
+def test_fresh_runs(problem):
+    found = p_values(problem, evolved(problem, RUNS[problem]))
+    assert min(found.values()) > ALPHA, found
+
+
+@pytest.mark.parametrize("problem", RUNS)
+def test_the_archived_banks(problem):
+    bank = pd.read_parquet(Path(__file__).parents[2] / "data" / "banks" / f"{problem}.parquet")
+    found = p_values(problem, bank)
+    assert len(found) == 4
+    assert min(found.values()) > ALPHA, found
+
+
+def test_the_comparison_notices_another_tournament_size():
+    ours = evolved("multiplexer", 1000, tournament_size=4)
+    assert min(p_values("multiplexer", ours).values()) < ALPHA

@@ -1,0 +1,91 @@
+import math
+import random
+
+import pytest
+from deap import gp
+
+from gp_problems import ant, regression
+from gp_problems.catalogue import make_problem
+
+# The solution in chapter 7 of Koza's Genetic Programming (1992).
+KOZAS_ANT = (
+    "if_food_ahead(move, progn3(left, progn2(if_food_ahead(move, right), "
+    "progn2(right, progn2(left, right))), progn2(if_food_ahead(move, left), move)))"
+)
+
+
+def error_of(name, expression, **settings):
+    problem = make_problem(name, settings)
+    random.seed(0)
+    return problem.error_function()(gp.compile(expression, problem.primitive_set()))
+
+
+def test_kozas_ant_eats_the_whole_trail_in_600_steps_but_not_in_400():
+    assert len(ant.FOOD) == 89
+    assert error_of("ant", KOZAS_ANT) == 0
+    assert error_of("ant", KOZAS_ANT, steps=400) > 0
+
+
+@pytest.mark.parametrize(("steps", "eaten"), [(1, 0), (2, 1), (3, 2), (4, 3), (600, 3)])
+def test_the_last_step_eats_nothing(steps, eaten):
+    assert error_of("ant", "progn3(move, move, move)", steps=steps) == 89 - eaten
+
+
+def test_a_right_turn_faces_increasing_rows():
+    down_column_3 = "progn3(progn3(move, move, move), {}, progn2(move, move))"
+    assert error_of("ant", down_column_3.format("right"), steps=7) == 89 - 5
+    assert error_of("ant", down_column_3.format("left"), steps=7) == 89 - 4
+
+
+def test_the_multiplexer():
+    assert error_of("multiplexer", "if_(a1, if_(a0, d3, d2), if_(a0, d1, d0))") == 0
+    assert error_of("multiplexer", "d0") == 24
+
+
+def test_parity_is_even():
+    def xor(a, b):
+        return f"and_(or_({a}, {b}), nand({a}, {b}))"
+
+    odd = xor(xor(xor("d0", "d1"), xor("d2", "d3")), "d4")
+    assert error_of("parity", odd) == 32
+    assert error_of("parity", f"nor({odd}, {odd})") == 0
+
+
+def test_the_quartic_in_horners_form_has_no_error():
+    assert error_of("regression", "add(x, mul(x, add(x, mul(x, add(x, mul(x, x))))))") == 0
+
+
+def test_regression_primitives_are_protected_or_follow_ieee_754():
+    assert regression.div(3.0, -0.0) == 1
+    assert regression.log(0.0) == 0
+    assert regression.log(-math.e) == 1
+    assert regression.exp(1000.0) == math.inf
+    assert math.isnan(regression.sin(math.inf))
+    assert math.isnan(regression.cos(-math.inf))
+
+
+@pytest.mark.parametrize(
+    ("output", "error"), [(math.nan, 1e15), (-math.inf, 1e15), (1e-15, 0), (2e-15, 2e-15)]
+)
+def test_a_points_error_is_bounded_at_both_ends(output, error):
+    assert regression.point_error(output, 0.0) == error
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "message"),
+    [
+        ("aunt", {}, "unknown problem 'aunt'"),
+        ("ant", {"populaton": 5}, "no setting 'populaton'"),
+        ("parity", {"steps": 5}, "parity has no setting 'steps'"),
+        ("ant", {"population": 0}, "population must be a whole number from 1 to 1,000,000, not 0"),
+        ("ant", {"population": 10**7}, "population must be"),
+        ("ant", {"population": True}, "population must be"),
+        ("ant", {"generations": 2.5}, "generations must be a whole number"),
+        ("ant", {"max_depth": 91}, "max_depth must be"),
+        ("ant", {"crossover_rate": math.nan}, "crossover_rate must be a number from 0 to 1"),
+        ("ant", {"progn4": 1}, "progn4 must be true or false"),
+    ],
+)
+def test_bad_settings_are_named(name, settings, message):
+    with pytest.raises(ValueError, match=message):
+        make_problem(name, settings)

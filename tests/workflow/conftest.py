@@ -1,0 +1,117 @@
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+import yaml
+
+CHECKOUT = Path(__file__).parents[2]
+PATIENCE = 600  # seconds; only there so that a hang ends
+
+
+@dataclass
+class Outcome:
+    status: int
+    output: str
+
+    @property
+    def jobs(self):
+        """How many jobs of each rule finished."""
+        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+
+    @property
+    def shards(self):
+        """The shards that were started, as (experiment, first run, last run)."""
+        found = re.findall(r"Evolving runs (\d+) to (\d+) of (\S+)-\w{12}", self.output)
+        return sorted((name, int(first), int(last)) for first, last, name in found)
+
+
+@dataclass
+class Project:
+    """A working folder in which Snakemake is run as a user would run it."""
+
+    folder: Path
+    config: dict = field(default_factory=dict)
+    source: Path = CHECKOUT
+    launcher: tuple = ()  # a command that Snakemake is run under
+    root: str = ""  # where the launcher's file system is seen from here
+    started: list = field(default_factory=list)
+
+    def start(self, *arguments, cores=1, **config):
+        self.folder.mkdir(exist_ok=True)
+        config_file = self.folder.with_suffix(".yaml")
+        config_file.write_text(yaml.safe_dump(self.config | config))
+        command = [*self.launcher, sys.executable, "-P", "-m", "snakemake", *arguments]
+        command += ["--snakefile", self.source / "Snakefile", "--directory", self.folder]
+        command += ["--configfile", config_file, *(["--cores", str(cores)] if cores else [])]
+        with self.folder.with_suffix(".out").open("w") as output:
+            process = subprocess.Popen(
+                command,
+                cwd=self.folder,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+                # A test runner in the background ignores Ctrl-C, and its children would too.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+            )
+        self.started.append(process)
+        return process
+
+    def finish(self, process):
+        return Outcome(process.wait(PATIENCE), self.folder.with_suffix(".out").read_text())
+
+    def attempt(self, *arguments, **options):
+        return self.finish(self.start(*arguments, **options))
+
+    def run(self, *arguments, **options):
+        outcome = self.attempt(*arguments, **options)
+        assert outcome.status == 0, outcome.output
+        return outcome
+
+    def wait_for(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not (found := condition()):
+            assert time.monotonic() < deadline
+            assert self.started[-1].poll() is None, self.finish(self.started[-1]).output
+            time.sleep(0.01)
+        return found
+
+    @property
+    def files(self):
+        return Path(f"{self.root}{self.folder}")
+
+    def shard_files(self):
+        return sorted(self.files.glob("results/shards/*/*.parquet"))
+
+    def bank(self, name):
+        return self.files / "results" / "banks" / f"{name}.parquet"
+
+
+@pytest.fixture(scope="session")
+def new_project(tmp_path_factory):
+    projects = []
+
+    def make(config=None, **options):
+        projects.append(Project(tmp_path_factory.mktemp("run") / "work", config or {}, **options))
+        return projects[-1]
+
+    yield make
+    for process in (process for project in projects for process in project.started):
+        if process.poll() is None:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="session")
+def tiny_paper():
+    """Every experiment of the paper's workflow, with few and small runs."""
+    defaults = yaml.safe_load((CHECKOUT / "workflow" / "config.yaml").read_text())
+    small = {"runs": 40, "settings": {"population": 100, "generations": 10}}
+    return {"experiments": dict.fromkeys(defaults["experiments"], small)}
