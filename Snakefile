@@ -9,6 +9,7 @@ import sys
 from snakemake.utils import min_version
 
 from figures.targets import PAPER_BANKS
+from success_rates.workflow import requests
 from success_rates.workflow.bank_plan import BankPlan
 from success_rates.workflow.config import load_config
 from success_rates.workflow.job import python_command

@@ -7,7 +7,6 @@ import argparse
 import cProfile
 import multiprocessing
 import pstats
-import resource
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from gp_problems.catalogue import PROBLEMS
 from gp_problems.experiment import Experiment
 from gp_problems.record import Record
 from success_rates.settings import parse_settings
+from success_rates.workflow.job import peak_megabytes
 
 PAPER_RUNS = {"ant": 100_000, "multiplexer": 100_000, "parity": 5_000, "regression": 100_000}
 COMPILED_RUNS = {"ant": 500, "multiplexer": 5_000, "parity": 100, "regression": 1_000}
@@ -44,8 +44,7 @@ def time_runs(experiment: Experiment, engine: str, runs: int, profile: bool = Fa
         seconds.append(process_time() - started)
     if profile:
         pstats.Stats(profiler).strip_dirs().sort_stats("tottime").print_stats(6)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return Timing(records, seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    return Timing(records, seconds, peak_megabytes())
 
 
 def time_apart(experiment: Experiment, engine: str, runs: int, profile: bool = False) -> Timing:

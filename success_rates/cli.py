@@ -33,3 +33,5 @@ def main() -> None:
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    except MemoryError as error:
+        sys.exit(f"error: out of memory: {error}")

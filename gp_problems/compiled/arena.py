@@ -20,7 +20,7 @@ NODE = np.dtype(
     ]
 )
 
-# Compacting pays only for populations far larger than the processor's cache would hold anyway.
+# 16 MB: runs with a population of 500 never need compacting, and a smaller arena is no faster.
 SMALLEST_CAPACITY = 1 << 19
 
 
@@ -29,7 +29,7 @@ class Arena:
 
     def __init__(self, functions: int, terminals: int) -> None:
         self.first_function_node = 1 + terminals
-        self.nodes = np.zeros(max(SMALLEST_CAPACITY, self.first_function_node), NODE)
+        self.nodes = np.zeros(self.first_function_node + SMALLEST_CAPACITY, NODE)
         leaves = self.nodes[1 : self.first_function_node]
         leaves["count"][:, TERMINALS] = leaves["depth"] = 1
         leaves["primitive"] = range(functions, functions + terminals)

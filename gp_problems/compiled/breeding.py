@@ -86,15 +86,15 @@ def breed(
 
 @inline
 def _tournament(stream: np.ndarray, errors: np.ndarray, entrants: int) -> int:
-    # Errors are never negative, so their bit patterns sort as they do. With the order of the draws
-    # in the bits below, the winner is a plain minimum and the processor has nothing to guess.
+    # Errors are never negative, so their bit patterns sort as they do. Comparing those with a mask
+    # leaves no branch, which the processor could only guess at.
     ranks = errors.view(np.int32)
     best = 1 << 62
     winner = 0
     for _ in range(entrants):
         entrant = below(stream, len(errors))
         rank = ranks[entrant]
-        better = (rank - best) >> 63
+        better = (rank - best) >> 63  # all ones if strictly better: the earliest wins a tie
         winner ^= (winner ^ entrant) & better
         best = min(best, rank)
     return winner

@@ -23,7 +23,7 @@ def evolve(
     shards, shard = _shards(experiment), range(first, last + 1)
     with searching(module_folders):
         shards.evolve(shard, engine, watch=_with_progress)
-    log.debug("%s is finished", shards.path(shard))
+    log.debug("wrote %s", shards.path(shard))
 
 
 def merge(experiment: dict[str, Any], runs: int) -> None:

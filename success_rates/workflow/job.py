@@ -8,8 +8,10 @@ import importlib
 import json
 import logging
 import os
+import resource
 import shlex
 import sys
+from time import process_time
 
 from success_rates.interrupts import stop_at_once_on_ctrl_c
 from success_rates.workflow.layout import CODE
@@ -32,9 +34,17 @@ def main(job: str, request: str, log_file: str) -> None:
         jobs = importlib.import_module(f"success_rates.workflow.{module}")
         getattr(jobs, function)(**json.loads(request))
     except Exception as error:
-        log.error("error: %s", error or repr(error))
+        log.error("error: %s", str(error) or repr(error))
         log.debug("in detail:", exc_info=True)
         sys.exit(1)
+    log.debug(
+        "finished in %.1f CPU seconds, with a peak of %d MB", process_time(), peak_megabytes()
+    )
+
+
+def peak_megabytes() -> float:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _logger(log_file: str) -> logging.Logger:

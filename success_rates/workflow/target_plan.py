@@ -17,15 +17,11 @@ class TargetPlan:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.targets = list(TARGETS.values())
+        # A target that is a group by itself needs no second rule.
         self.groups = {
             group: [target for target in self.targets if target.group == group]
-            for group in dict.fromkeys(target.group for target in self.targets)
+            for group in dict.fromkeys(t.group for t in self.targets if t.group not in TARGETS)
         }
-        # A group with one member of the same name is that member's rule already.
-        self.groups = {g: m for g, m in self.groups.items() if [t.name for t in m] != [g]}
-
-    def rule_name(self, target: Target) -> str:
-        return f"{target.name}_{target.kind}" if target.name in self.groups else target.name
 
     def inputs(self, target: Target) -> list[Any]:
         return [

@@ -73,6 +73,7 @@ rule archive:
     """Evolves the banks, and lays them out with a manifest as data/banks has them."""
     input:
         lambda wildcards: shards_of(*MAIN_BANKS),
+        requests.on_file("archive", bank_plan.archive_request(MAIN_BANKS)),
     output:
         directory("results/archive"),
     log:

@@ -10,7 +10,7 @@ for target in target_plan.targets:
 
     rule:
         name:
-            target_plan.rule_name(target)
+            target.name
         input:
             target_plan.inputs(target),
         output:

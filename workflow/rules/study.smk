@@ -1,7 +1,5 @@
 # The summary of a user's own experiments, which takes the place of the paper's targets.
 
-from success_rates.workflow import requests
-
 
 rule summary:
     input:

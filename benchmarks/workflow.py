@@ -1,0 +1,73 @@
+"""The workflow at ten times the paper's size: planning it, and merging and analysing its banks.
+
+    python -m benchmarks.workflow
+
+Nothing is evolved. The shards are the archived runs repeated, in a folder that is thrown away.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+import pyarrow as pa
+import yaml
+
+from figures.targets import PAPER_BANKS, TARGETS
+from gp_problems.banks.files import Runs, read_runs, write_runs
+from gp_problems.banks.shards import Shards, split
+from success_rates.workflow import costs, layout
+from success_rates.workflow.config import load_config
+
+SCALE = 10
+
+
+def snakemake(folder: Path, *arguments: str) -> str:
+    command = [sys.executable, "-m", "success_rates", "reproduce", "--cores", "1", *arguments]
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
+    return result.stdout + result.stderr
+
+
+def time_dry_run(folder: Path, engine: str) -> None:
+    started = perf_counter()
+    output = snakemake(folder, "--dry-run", "--config", f"scale={SCALE}", f"engine={engine}")
+    shards = output.count("Evolving runs")
+    print(f"dry run, {engine}: {shards:,} shards in {perf_counter() - started:.1f} s")
+
+
+def lay_out_shards(folder: Path) -> None:
+    defaults = yaml.safe_load((layout.HOME / "workflow" / "config.yaml").read_bytes())
+    config = load_config(defaults | {"scale": SCALE})
+    for name in PAPER_BANKS:
+        order, archived_runs = config.orders[name], defaults["experiments"][name]["runs"]
+        archived = layout.ARCHIVE / f"{name}.parquet"
+        bank = read_runs(archived, order.experiment, range(archived_runs), "restore it")
+        shards = Shards(order.experiment, folder / layout.SHARDS)
+        for shard in split(range(order.runs), costs.shard_size(order, config, on_cluster=False)):
+            rows = bank.table.take(np.array(shard) % archived_runs)
+            table = rows.set_column(0, "run", pa.array(shard))
+            write_runs(Runs(order.experiment, table, bank.provenance), shards.path(shard))
+
+
+def measure_jobs(folder: Path) -> None:
+    targets = [name for name, target in TARGETS.items() if target.banks == PAPER_BANKS]
+    snakemake(folder, *(t for t in targets if t != "claims"), "--config", f"scale={SCALE}")
+    for log in sorted((folder / layout.RESULTS / "logs").rglob("*.log")):
+        usage = re.findall(r"finished in (.*)", log.read_text(encoding="utf-8"))
+        print(f"{log.stem:24}{usage[0]}")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for engine in ("compiled", "deap"):
+            time_dry_run(folder, engine)
+        lay_out_shards(folder)
+        measure_jobs(folder)
+
+
+if __name__ == "__main__":
+    main()
