@@ -14,7 +14,13 @@ from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, c
 from gp_problems.compiled.jit import inline, kernel
 
 IF_FOOD_AHEAD = 0  # the first function of Ant.primitive_set
-ACTION_BITS = 2  # an action is its terminal's node: 1 left, 2 right, 3 move
+ACTION_BITS = 2
+LEFT, MOVE, RIGHT = range(3)
+ACTION_OF_NODE = np.array([0, LEFT, RIGHT, MOVE])  # the terminals are nodes 1 to 3
+
+# Loops over machines run on to a multiple of this, so that they are all vector instructions. They
+# go from front to back, and what spills over one part is overwritten by the next.
+PADDING = 64
 
 
 class Machines(NamedTuple):
@@ -39,7 +45,7 @@ def _first_step(nodes: np.ndarray, node: int, row: int, food_ahead: bool) -> int
         slot = (nodes[node].primitive == IF_FOOD_AHEAD) & (not food_ahead)
         row += slot * count(nodes, child(nodes, node, 0), TERMINALS)
         node = child(nodes, node, int(slot))
-    return (row << ACTION_BITS) + node
+    return (row << ACTION_BITS) + ACTION_OF_NODE[node]
 
 
 @inline
@@ -74,6 +80,15 @@ def build(nodes: np.ndarray, roots: np.ndarray, machines: Machines, stack: np.nd
                         after = _first_steps(nodes, branch, row)
 
 
+class Cut(NamedTuple):
+    """The rows that a graft replaces, how many more it has, and the two steps into it."""
+
+    start: int
+    stop: int
+    growth: int
+    entry: tuple[int, int]
+
+
 @kernel
 def splice(
     nodes: np.ndarray,
@@ -90,77 +105,81 @@ def splice(
     listed = 0
     for ant in range(len(births)):
         birth = births[ant]
-        old = parents.starts[birth.parent]
-        new = children.starts[ant]
-        cut_row = 1 + birth.leaves_before_cut
-        cut_stop = cut_row + count(nodes, birth.cut, TERMINALS)
-        graft_rows = count(nodes, birth.graft, TERMINALS)
-        growth = cut_row + graft_rows - cut_stop
+        old, new = parents.starts[birth.parent], children.starts[ant]
         rows = parents.starts[birth.parent + 1] - old
-
-        old_steps, new_steps = parents.steps[2 * old :], children.steps[2 * new :]
-        entry = _first_steps(nodes, birth.graft, cut_row)
-        _renumber(old_steps[: 2 * cut_row], new_steps, cut_row, cut_stop, growth, entry)
-        # A subtree's last leaf always leaves it, so that row shows where the graft must lead.
-        last = 2 * (cut_stop - 1)
-        onward = new_steps[last + 2 * growth :]
-        _renumber(old_steps[last : 2 * rows], onward, cut_row, cut_stop, growth, entry)
-        graft_row = 1 + birth.leaves_before_graft
-        graft = parents.steps[2 * (parents.starts[birth.donor] + graft_row) :][: 2 * graft_rows]
-        _transplant(graft, new_steps[2 * cut_row :], graft_row, cut_row, (onward[0], onward[1]))
-
-        was_executed, executed = parents.executed[old : old + rows], children.executed[new:]
+        old_steps, steps = parents.steps[2 * old :], children.steps[2 * new :]
+        was_executed, executed = parents.executed[old:], children.executed[new:]
         if birth.cut == birth.graft:
-            _copy(was_executed, executed)
-        elif _any(was_executed[cut_row:cut_stop]):
+            _copy(old_steps, steps, 2 * rows)
+            _copy(was_executed, executed, rows)
+            continue
+
+        start = 1 + birth.leaves_before_cut
+        stop = start + count(nodes, birth.cut, TERMINALS)
+        graft_stop = start + count(nodes, birth.graft, TERMINALS)
+        cut = Cut(start, stop, graft_stop - stop, _first_steps(nodes, birth.graft, start))
+        graft_row = 1 + birth.leaves_before_graft
+        graft = parents.steps[2 * (parents.starts[birth.donor] + graft_row) :]
+        # A subtree's last leaf always leaves it, so that row shows where the graft must lead.
+        last = 2 * (stop - 1)
+        onward = _around(cut, old_steps[last], 0), _around(cut, old_steps[last + 1], 1)
+        _copy_around(cut, old_steps, steps, start)
+        _transplant(cut, graft, steps[2 * start :], graft_row, onward)
+        _copy_around(cut, old_steps[2 * stop :], steps[2 * graft_stop :], rows - stop)
+
+        if _any(was_executed[start:], stop - start):
             to_walk[listed] = ant
             listed += 1
         else:
-            _copy(was_executed[:cut_row], executed)
-            _copy(was_executed[cut_stop:], executed[cut_stop + growth :])
+            _copy(was_executed, executed, start)
+            executed[start:graft_stop] = False
+            _copy(was_executed[stop:], executed[graft_stop:], rows - stop)
     return listed
 
 
 @inline
-def _renumber(
-    old: np.ndarray,
-    new: np.ndarray,
-    cut_row: int,
-    cut_stop: int,
-    growth: int,
-    entry: tuple[int, int],
-) -> None:
-    """Copy steps from outside the cut. Those into it enter the graft, and those past it shift."""
-    into, past = np.uint32(cut_row << ACTION_BITS), np.uint32(cut_stop << ACTION_BITS)
-    for i in range(len(old)):
-        step = old[i]
-        entering = np.uint32(entry[1] if i & 1 else entry[0])
-        shifted = np.uint32(step + (growth << ACTION_BITS))
-        new[i] = step if step < into else entering if step < past else shifted
+def _around(cut: Cut, step: int, food_ahead: int) -> np.uint32:
+    """A step from outside the cut: one into it now enters the graft, and one past it shifts."""
+    into, past = np.uint32(cut.start << ACTION_BITS), np.uint32(cut.stop << ACTION_BITS)
+    entering = np.uint32(cut.entry[1] if food_ahead else cut.entry[0])
+    shifted = np.uint32(step + (cut.growth << ACTION_BITS))
+    return np.uint32(step) if step < into else entering if step < past else shifted
+
+
+@inline
+def _copy_around(cut: Cut, old: np.ndarray, new: np.ndarray, rows: int) -> None:
+    for i in range(padded(2 * rows)):
+        new[i] = _around(cut, old[i], i & 1)
 
 
 @inline
 def _transplant(
-    old: np.ndarray, new: np.ndarray, old_row: int, new_row: int, onward: tuple[int, int]
+    cut: Cut, old: np.ndarray, new: np.ndarray, old_row: int, onward: tuple[np.uint32, np.uint32]
 ) -> None:
     """Copy the graft's steps. Those within it shift, and those that leave it lead `onward`."""
-    past = np.uint32((old_row + len(old) // 2) << ACTION_BITS)
-    for i in range(len(old)):
+    rows = cut.stop + cut.growth - cut.start
+    past = np.uint32((old_row + rows) << ACTION_BITS)
+    for i in range(padded(2 * rows)):
         step = old[i]
-        leaving = np.uint32(onward[1] if i & 1 else onward[0])
-        shifted = np.uint32(step + ((new_row - old_row) << ACTION_BITS))
+        leaving = onward[1] if i & 1 else onward[0]
+        shifted = np.uint32(step + ((cut.start - old_row) << ACTION_BITS))
         new[i] = shifted if (step != 0) & (step < past) else leaving
 
 
 @inline
-def _copy(source: np.ndarray, destination: np.ndarray) -> None:
-    for i in range(len(source)):
+def padded(length: int) -> int:
+    return (length + PADDING - 1) & -PADDING
+
+
+@inline
+def _copy(source: np.ndarray, destination: np.ndarray, length: int) -> None:
+    for i in range(padded(length)):
         destination[i] = source[i]
 
 
 @inline
-def _any(flags: np.ndarray) -> bool:
-    found = False
-    for i in range(len(flags)):
-        found |= flags[i]
-    return found
+def _any(flags: np.ndarray, length: int) -> bool:
+    seen = 0
+    while seen < length and not flags[seen]:
+        seen += 1
+    return seen < length

@@ -1,60 +1,44 @@
 """The ant: state machines walk the trail side by side, by table look-ups alone.
 
-Each step of a walk waits for the one before it. Stepping several ants in turn gives the processor
-independent work to do meanwhile.
+Each step of a walk waits for the one before it. Stepping several ants in turn, each in a lane of
+its own, gives the processor independent work to do meanwhile.
 """
 
-from itertools import product
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gp_problems import ant
 from gp_problems.compiled import ant_machines
-from gp_problems.compiled.ant_machines import ACTION_BITS, Machines
+from gp_problems.compiled.ant_machines import ACTION_BITS, MOVE, PADDING, Machines, padded
+from gp_problems.compiled.ant_places import (
+    ACTIONS,
+    EAT,
+    FIRST_PLACE,
+    FULL_TRAIL,
+    ONE_MEAL,
+    after_action,
+    cell_ahead,
+)
 from gp_problems.compiled.arena import Arena, with_room
 from gp_problems.compiled.jit import inline, kernel
 from gp_problems.compiled.scorer import Scorer
 from gp_problems.compiled.seeding import STACK_SIZE
 
-LEFT, RIGHT, MOVE = 1, 2, 3
-ACTIONS = 1 << ACTION_BITS
-HEADINGS = len(ant.HEADINGS)
+ALL_FOOD = len(ant.FOOD)
 LANES = 8
-
-
-class Lanes(NamedTuple):
-    """The ants that are walking now."""
-
-    rows: np.ndarray
-    poses: np.ndarray
-    food: np.ndarray  # a trail for each, interleaved so that ants in one cell share a cache line
-    links: np.ndarray
-
-
-def _pose(walk: ant.Walk) -> int:
-    """Where an ant stands, told by the cell ahead because that is the one it senses and eats."""
-    row, column = walk.cell_ahead()
-    return (row * ant.SIDE + column) * HEADINGS + walk.heading
-
-
-def _pose_table() -> np.ndarray:
-    """The pose after each pose and action, taken from the DEAP problem's own terminals."""
-    table = np.zeros(ant.SIDE**2 * HEADINGS * ACTIONS, np.uint16)
-    terminals = ant.Ant().primitive_set().context
-    walk = ant.Walk(0)
-    for row, column, heading in product(range(ant.SIDE), range(ant.SIDE), range(HEADINGS)):
-        for action, name in ((LEFT, "left"), (RIGHT, "right"), (MOVE, "move")):
-            walk.cell, walk.heading = (row, column), heading
-            before = _pose(walk)
-            terminals[name](walk)
-            table[before * ACTIONS + action] = _pose(walk)
-    return table
-
-
-NEXT_POSE = _pose_table()
-FIRST_POSE = _pose(ant.Walk(0))
-FOOD_CELLS = np.array(sorted(row * ant.SIDE + column for row, column in ant.FOOD), np.uint32)
+ROUND = 60  # steps between two looks at whether a walk is over
+MEMORY = 2 * ROUND  # a cycle is noticed if it is shorter than this
+LANE = np.dtype(
+    [
+        ("ant", np.int64),  # -1 while the lane is idle
+        ("steps_left", np.int64),
+        ("rows", np.uint32, MEMORY),  # the ant's latest states, in a ring
+        ("places", np.uint32, MEMORY),
+        ("food", np.uint8, len(FULL_TRAIL)),
+    ]
+)
+Lane = Any  # one element of an array of LANE
 
 
 class WalkScorer(Scorer):
@@ -70,12 +54,8 @@ class WalkScorer(Scorer):
         )
         self.to_walk = np.empty(problem.population, np.int64)
         self.stack = np.empty((STACK_SIZE, 4), np.int64)
-        self.lanes = Lanes(
-            rows=np.empty(LANES, np.uint32),
-            poses=np.empty(LANES, np.uint32),
-            food=np.zeros(ant.SIDE**2 * LANES, np.uint8),
-            links=np.empty(0, np.uint32),
-        )
+        self.lanes = np.zeros(LANES, LANE)
+        self.links = np.empty(0, np.uint32)
 
     def forget_nodes(self) -> None:
         """Machines do not refer to nodes."""
@@ -84,9 +64,8 @@ class WalkScorer(Scorer):
         self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
     ) -> None:
         starts, steps, executed = self.spare
-        rows = ant_machines.lay_out(arena.nodes, roots, starts)
+        rows = ant_machines.lay_out(arena.nodes, roots, starts) + PADDING
         machines = Machines(starts, with_room(steps, 2 * rows), with_room(executed, rows))
-        machines.executed[:rows] = False
         if births is None:
             ant_machines.build(arena.nodes, roots, machines, self.stack)
             to_walk = np.arange(len(roots))
@@ -94,52 +73,88 @@ class WalkScorer(Scorer):
             listed = ant_machines.splice(arena.nodes, births, self.machines, machines, self.to_walk)
             to_walk = self.to_walk[:listed]
             errors[:] = errors[births["parent"]]
-        self.lanes = self.lanes._replace(links=with_room(self.lanes.links, 2 * rows))
-        _walk_all(machines, to_walk, self.eating_steps, self.lanes, errors)
+        if len(to_walk):
+            self.links = with_room(self.links, 2 * rows)
+            _walk_all(machines, to_walk, self.eating_steps, self.lanes, self.links, errors)
         self.machines, self.spare = machines, self.machines
 
 
 @kernel
 def _walk_all(
-    machines: Machines, to_walk: np.ndarray, steps: int, lanes: Lanes, errors: np.ndarray
+    machines: Machines,
+    to_walk: np.ndarray,
+    steps: int,
+    lanes: np.ndarray,
+    links: np.ndarray,
+    errors: np.ndarray,
 ) -> None:
-    for first in range(0, len(to_walk), LANES):
-        ants = to_walk[first : first + LANES]
-        for lane in range(LANES):
-            walker = ants[min(lane, len(ants) - 1)]  # spare lanes repeat the last ant
-            _link(machines, walker, lanes.links)
-            lanes.rows[lane], lanes.poses[lane] = machines.starts[walker], FIRST_POSE
-        for cell in FOOD_CELLS:
-            for lane in range(LANES):
-                lanes.food[cell * LANES + lane] = 1
-        for _ in range(steps):
-            for lane in range(LANES):
-                _step(lanes, lane, machines.executed)
-        for lane in range(len(ants)):
-            left = 0
-            for cell in FOOD_CELLS:
-                left += lanes.food[cell * LANES + lane]
-            errors[ants[lane]] = left
+    """Walk the listed ants, each in the first lane that comes free.
+
+    Lanes run in whole rounds, and idle ones go on walking some ant. At worst that marks a leaf as
+    executed that was not, which costs a later walk and changes no result.
+    """
+    for lane in lanes:
+        lane.ant, lane.rows[:], lane.places[:] = -1, machines.starts[to_walk[0]], FIRST_PLACE
+    started = finished = now = 0
+    while finished < len(to_walk):
+        for lane in lanes:
+            if lane.ant < 0 and started < len(to_walk):
+                lane.ant, lane.steps_left = to_walk[started], steps
+                _link(machines, lane.ant, links)
+                _set_out(lane, machines.starts[lane.ant], (now - 1) % MEMORY)
+                started += 1
+        _walk_round(lanes, now, links, machines.executed)
+        for lane in lanes:
+            if lane.ant >= 0 and (lane.steps_left <= ROUND or _goes_in_circles(lane, now)):
+                last_step = (now + min(lane.steps_left, ROUND) - 1) % MEMORY
+                errors[lane.ant] = ALL_FOOD - lane.places[last_step] // ONE_MEAL
+                lane.ant = -1
+                finished += 1
+            lane.steps_left -= ROUND
+        now = (now + ROUND) % MEMORY
+
+
+@inline
+def _set_out(lane: Lane, row: int, time: int) -> None:
+    lane.rows[time], lane.places[time] = row, FIRST_PLACE
+    for cell in range(len(FULL_TRAIL)):
+        lane.food[cell] = FULL_TRAIL[cell]
 
 
 @inline
 def _link(machines: Machines, walker: int, links: np.ndarray) -> None:
-    """Copy a machine so that it restarts by itself, and counts rows as the population does."""
+    """Copy a machine so that it restarts and eats, and counts rows as the population does."""
     start, stop = machines.starts[walker], machines.starts[walker + 1]
-    steps, linked = machines.steps[2 * start : 2 * stop], links[2 * start :]
+    steps, linked = machines.steps[2 * start :], links[2 * start :]
     without_food, with_food = steps[0], steps[1]
-    for i in range(len(steps)):
-        restart = with_food if i & 1 else without_food
-        linked[i] = (steps[i] if steps[i] else restart) + (start << ACTION_BITS)
+    for i in range(padded(2 * (stop - start))):
+        food_ahead = i & 1
+        step = steps[i] if steps[i] else with_food if food_ahead else without_food
+        linked[i] = step + (step & food_ahead) * (EAT - MOVE) + (start << ACTION_BITS)
+    machines.executed[start:stop] = False
 
 
 @inline
-def _step(lanes: Lanes, lane: int, executed: np.ndarray) -> None:
-    pose = lanes.poses[lane]
-    ahead = pose // HEADINGS * LANES + lane
-    food_ahead = lanes.food[ahead]
-    step = lanes.links[2 * lanes.rows[lane] + food_ahead]
-    row, action = step >> ACTION_BITS, step % ACTIONS
-    executed[row] = True
-    lanes.food[ahead] = food_ahead & (action != MOVE)
-    lanes.rows[lane], lanes.poses[lane] = row, NEXT_POSE[pose * ACTIONS + action]
+def _walk_round(lanes: np.ndarray, now: int, links: np.ndarray, executed: np.ndarray) -> None:
+    before = np.uint32((now - 1) % MEMORY)
+    for time in range(now, now + ROUND):
+        after = np.uint32(time)
+        for number in range(LANES):
+            lane = lanes[number]
+            place = lane.places[before]
+            food_ahead = lane.food[cell_ahead(place)]
+            step = links[2 * lane.rows[before] + food_ahead]
+            lane.food[cell_ahead(place)] = food_ahead & ~step  # only MOVE and EAT are odd
+            lane.places[after] = after_action(place, step % ACTIONS)
+            lane.rows[after] = step >> ACTION_BITS
+            executed[step >> ACTION_BITS] = True
+        before = after
+
+
+@inline
+def _goes_in_circles(lane: Lane, now: int) -> bool:
+    """An ant that is back in an earlier state has eaten nothing since, and never will again."""
+    row, place, visits = lane.rows[now + ROUND - 1], lane.places[now + ROUND - 1], np.uint32(0)
+    for time in range(MEMORY):
+        visits = np.uint32(visits + ((lane.rows[time] == row) & (lane.places[time] == place)))
+    return bool(visits > 1)

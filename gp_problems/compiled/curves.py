@@ -18,9 +18,10 @@ from gp_problems.compiled.scorer import Scorer
 
 ADD, SUB, MUL, DIV, SIN, COS, EXP, LOG = range(8)  # the order of Regression.primitive_set
 X_NODE = 1
-CACHE_BITS = 16
+CACHE_BITS = 15
 SCRAMBLE = 0x2545F4914F6CDD1D
 RECIPE = np.dtype([(name, np.uint32) for name in ("function", "first", "second", "curve")])
+SIGHTING = np.dtype([("key", np.uint32), ("curve", np.uint32)])
 
 _div = inline(regression.div)
 _log = inline(regression.log)
@@ -45,7 +46,7 @@ class CurveScorer(Scorer):
             values=np.zeros((X_NODE + 1, problem.points)),
             errors=np.empty(X_NODE + 1, np.float32),
             by_recipe=np.empty(1 << CACHE_BITS, RECIPE),
-            by_values=np.empty(1 << CACHE_BITS, np.uint32),
+            by_values=np.empty(1 << CACHE_BITS, SIGHTING),
         )
 
     def start_run(self, generator: random.Random) -> None:
@@ -58,17 +59,18 @@ class CurveScorer(Scorer):
         self.known_nodes = self.curves = X_NODE + 1
         self.store.errors[X_NODE] = -1
         self.store.by_recipe.view(np.uint32).fill(0)
-        self.store.by_values.fill(0)
+        self.store.by_values.view(np.uint32).fill(0)
 
     def score(
         self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
     ) -> None:
         most_curves = self.curves + arena.used - self.known_nodes
-        self.store = self.store._replace(
-            of_node=with_room(self.store.of_node, arena.used, keep=self.known_nodes),
-            values=with_room(self.store.values, most_curves, keep=self.curves),
-            errors=with_room(self.store.errors, most_curves, keep=self.curves),
-        )
+        if arena.used > len(self.store.of_node) or most_curves > len(self.store.values):
+            self.store = self.store._replace(
+                of_node=with_room(self.store.of_node, arena.used, keep=self.known_nodes),
+                values=with_room(self.store.values, most_curves, keep=self.curves),
+                errors=with_room(self.store.errors, most_curves, keep=self.curves),
+            )
         self.curves = _evaluate(arena.nodes, self.known_nodes, arena.used, self.store, self.curves)
         _sum_errors(self.store, roots, self.targets, errors)
         self.known_nodes = arena.used
@@ -130,18 +132,16 @@ def _apply(function: int, a: np.ndarray, b: np.ndarray, result: np.ndarray) -> N
 def _earliest_equal(store: CurveStore, curve: int) -> int:
     """A cached curve with the same bits as this one, or else this one."""
     bits = store.values[curve].view(np.int64)
-    key = 0
-    for value in bits:
-        key += value
-    place = _place(key)
-    earlier = store.by_values[place]
-    if earlier:
-        earlier_bits, differences = store.values[earlier].view(np.int64), 0
+    key = bits[0] * SCRAMBLE + bits[-1]
+    entry = store.by_values[_place(key)]
+    # The key rules out most other curves without the slow trip to memory for their values.
+    if entry.curve and entry.key == np.uint32(key >> 16):
+        earlier_bits, differences = store.values[entry.curve].view(np.int64), 0
         for i in range(len(bits)):
             differences |= bits[i] ^ earlier_bits[i]
         if not differences:
-            return earlier
-    store.by_values[place] = curve
+            return entry.curve
+    entry.key, entry.curve = key >> 16, curve
     return curve
 
 

@@ -18,7 +18,7 @@ COMMON = {
     "max_depth": st.sampled_from([17, 7, 4, 2, 1, 90]),
 }
 OWN = {
-    "ant": {"steps": st.sampled_from([600, 37, 2, 1]), "progn4": st.booleans()},
+    "ant": {"steps": st.sampled_from([600, 1000, 122, 121, 61, 37, 2, 1]), "progn4": st.booleans()},
     "regression": {"points": st.integers(1, 25), "tolerance": st.sampled_from([0.001, 0, 1.5])},
 }
 
@@ -54,7 +54,7 @@ def test_when_the_curve_caches_are_full_of_collisions():
 
     def forgetful_score(*arguments):
         compiled.scorer.store.by_recipe[::2] = compiled.scorer.store.by_recipe[1::2]
-        compiled.scorer.store.by_values[:] = curves.X_NODE
+        compiled.scorer.store.by_values["curve"] = curves.X_NODE
         score(*arguments)
 
     compiled.scorer.score = forgetful_score
