@@ -1,4 +1,4 @@
-"""Time the statistics commands as a user calls them: `python benchmarks/summarize.py`.
+"""Time the statistics commands as a user calls them: `python -m benchmarks.summarize`.
 
 The inputs are generated, and each summary is checked against the successes that were put in.
 """

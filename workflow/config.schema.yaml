@@ -26,7 +26,7 @@ properties:
   study:
     type: object
     minProperties: 1
-    maxProperties: 1000
+    maxProperties: 200
     propertyNames: { type: string, pattern: '^\w[\w.+=-]{0,59}\Z' }
     additionalProperties:
       if: { required: [function] }

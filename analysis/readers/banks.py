@@ -2,6 +2,8 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,14 @@ def read_banks(paths: list[Path], options: ReadOptions) -> dict[Path, Batch]:
     banks = {path: read_bank(path) for path in paths}
     _refuse_repeats(banks)
     names = _names(banks)
-    return {path: _batch(path, bank, names[path], options) for path, bank in banks.items()}
+    batches = {path: _batch(path, bank, names[path], options) for path, bank in banks.items()}
+    for first, second in _sharing_seeds(banks):
+        batches[second].warnings.append(
+            f"{second} and {first} have the same experiment name and seed, so their runs start "
+            "from the same random numbers and are not independent, as comparisons assume: "
+            "evolve one of them with another --experiment or --seed"
+        )
+    return batches
 
 
 def _batch(path: Path, bank: Bank, name: str, options: ReadOptions) -> Batch:
@@ -113,6 +122,17 @@ def _refuse_repeats(banks: dict[Path, Bank]) -> None:
                 f"{second}: run {run} is repeated from {first}, "
                 "which has the same experiment, seed and settings"
             )
+
+
+def _sharing_seeds(banks: dict[Path, Bank]) -> Iterator[tuple[Path, Path]]:
+    """Pairs of banks, under different settings, in which some runs have the same seed."""
+    streams: defaultdict[tuple[str, int], list[Path]] = defaultdict(list)
+    for path, bank in banks.items():
+        streams[bank.metadata["experiment"], bank.metadata["seed"]].append(path)
+    for paths in streams.values():
+        for first, second in pairwise(sorted(paths, key=lambda p: banks[p].records["run"].min())):
+            if banks[second].records["run"].min() <= banks[first].records["run"].max():
+                yield first, second
 
 
 def _settings(bank: Bank) -> dict[str, Any]:

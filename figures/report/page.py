@@ -33,7 +33,7 @@ def write_report(sources: Sources) -> None:
     rates = sources.numbers("table3").drop_duplicates("problem").set_index("problem")
     claims = sources.numbers("claims")
     page = environment.get_template("page.html").render(
-        headlines=summary.headlines(claims),
+        headlines=summary.headlines(claims, agreement(rates)),
         origins=summary.origins(sources.banks),
         rates=rates.assign(agreement=agreement(rates)).to_dict("index"),
         claims=claims.to_dict("records"),

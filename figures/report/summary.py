@@ -7,11 +7,13 @@ import pandas as pd
 
 from analysis.bank import Bank
 from analysis.claims.verdicts import Verdict
+from analysis.replication import Agreement
 from analysis.wording import count, listing
 
 _RATES = {
     Verdict.HOLDS: "The paper's four success rates reproduce.",
-    Verdict.IN_PART: "Some of the paper's success rates reproduce, and some do not.",
+    Verdict.IN_PART: "The success rate reproduces for {AGREES} of the paper's {total} problems, "
+    "and differs for {DIFFERS}.",
     Verdict.FAILS: "At least one success rate differs from the paper's, and none is confirmed.",
     Verdict.UNDECIDED: "These banks cannot tell whether all four success rates reproduce.",
 }
@@ -33,12 +35,14 @@ class Headline(NamedTuple):
     sentence: str
 
 
-def headlines(claims: pd.DataFrame) -> list[Headline]:
+def headlines(claims: pd.DataFrame, agreements: "pd.Series[str]") -> list[Headline]:
+    """`agreements` has each problem's `Agreement` with the paper."""
     verdicts = dict(zip(claims["check"], map(Verdict, claims["verdict"]), strict=True))
     advice = [verdicts["wald_covers_poorly"], verdicts["wilson_is_closest_to_nominal"]]
     of_advice = advice[0] if advice[0] == advice[1] else Verdict.IN_PART
+    counts = {outcome.name: (agreements == outcome).sum() for outcome in Agreement}
     return [
-        Headline(verdict, sentences[verdict])
+        Headline(verdict, sentences[verdict].format(total=len(agreements), **counts))
         for verdict, sentences in (
             (verdicts["rates_reproduce"], _RATES),
             (of_advice, _ADVICE),

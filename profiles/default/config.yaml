@@ -1,4 +1,4 @@
-# Snakemake applies this profile by itself, beneath any other.
+# Snakemake applies this profile by itself, in addition to any that --profile names.
 
 # Rules hold no logic, and name the modules that they use as inputs: the `code` trigger would only
 # react to layout. The `input` trigger would merge a bank again once its receipts became shards.

@@ -42,7 +42,7 @@ def run(
 ) -> None:
     """Evolve runs of one of the paper's problems, and write them as a bank.
 
-    Example: success-rates run ant --runs 100 --set population=1000 --out ant.parquet
+    Example: success-rates run ant --runs 100 --set steps=400 --experiment short --out a.parquet
     """
     from rich.console import Console
     from rich.progress import track

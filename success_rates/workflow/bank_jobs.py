@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from pathlib import Path
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from gp_problems.banks import archive
@@ -15,6 +15,7 @@ from success_rates.workflow.config import searching
 
 log = logging.getLogger("success_rates")
 PROGRESS_SECONDS = 10
+LATENCY_SECONDS = 60
 
 
 def evolve(
@@ -27,7 +28,12 @@ def evolve(
 
 
 def merge(experiment: dict[str, Any], runs: int) -> None:
-    bank = _shards(experiment).merge(runs)
+    shards = _shards(experiment)
+    # Snakemake has waited for the receipts, but a shared file system can show the shards later.
+    deadline = monotonic() + LATENCY_SECONDS
+    while shards.cover(runs)[1] and monotonic() < deadline:
+        sleep(1)
+    bank = shards.merge(runs)
     _store(bank, f"evolved ({', '.join(bank.provenance['engines'])})")
 
 

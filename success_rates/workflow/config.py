@@ -110,6 +110,8 @@ def _validate(config: dict[str, Any]) -> None:
         message = f"unknown key {unknown!r}: choose from {', '.join(known)}"
         if where == "experiments":
             message += ", or list your own under `study`"
+    elif error.validator == "maxProperties":
+        message = f"it lists more than {error.validator_value} experiments"
     elif error.validator == "pattern" and where == "study":
         message = f"{error.instance!r} must do as a file name: up to 60 letters, digits and _.+=-"
     elif error.validator == "pattern":

@@ -5,12 +5,13 @@ import math
 from gp_problems.catalogue import make_problem
 from success_rates.workflow.config import Config, Order
 
-# For one run at the paper's settings, rounded up from `python -m benchmarks.engines`.
+# For one run at the paper's settings, rounded from `python -m benchmarks.engines`.
 SECONDS_PER_RUN: dict[str, dict[str, float]] = {
-    "compiled": {"ant": 0.016, "multiplexer": 0.0012, "parity": 0.04, "regression": 0.008},
-    "deap": {"ant": 10, "multiplexer": 3, "parity": 300, "regression": 3},
+    "compiled": {"ant": 0.016, "multiplexer": 0.0012, "parity": 0.05, "regression": 0.008},
+    "deap": {"ant": 15, "multiplexer": 2, "parity": 200, "regression": 4},
 }
 OWN_FUNCTION_SECONDS = 10
+LENGTHENING = ("steps", "points", "tournament_size", "max_depth")
 WORKER_MEGABYTES = 500
 OWN_FUNCTION_MEGABYTES = 2000
 
@@ -26,7 +27,7 @@ def seconds_per_run(order: Order, engine: str) -> float:
         return order.seconds_per_run or OWN_FUNCTION_SECONDS
     # Trees grow with the generations, so each one costs more than the last.
     work = _relative(order, "population") * _relative(order, "generations") ** 1.5
-    longer = max(1, *(_relative(order, key) for key in ("steps", "points")))
+    longer = max(1, *(_relative(order, key) for key in LENGTHENING))
     return SECONDS_PER_RUN[engine][experiment.problem] * work * longer
 
 
@@ -48,7 +49,7 @@ def minutes(order: Order, engine: str, runs: int) -> int:
 def megabytes(order: Order) -> int:
     if order.experiment.is_own_function:
         return OWN_FUNCTION_MEGABYTES
-    trees = _relative(order, "population") * _relative(order, "generations")
+    trees = math.prod(_relative(order, key) for key in ("population", "generations", "points"))
     return math.ceil(WORKER_MEGABYTES * (1 + max(0, trees - 1) / 10))
 
 

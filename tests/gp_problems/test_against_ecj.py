@@ -40,6 +40,15 @@ def test_fresh_runs(problem):
 
 
 @pytest.mark.parametrize("problem", RUNS)
+def test_generation_0(problem):
+    """Sharp even for parity, whose 120 runs of ECJ say little about its rate."""
+    ours = evolved(problem, 300, generations=0)
+    ecj = pd.read_csv(REFERENCE / f"ecj18_{problem}.csv")
+    assert stats.ttest_ind(ours.mean_size, ecj.initial_mean_size).pvalue > ALPHA
+    assert stats.mannwhitneyu(ours.best_fitness, ecj.initial_best_fitness).pvalue > ALPHA
+
+
+@pytest.mark.parametrize("problem", RUNS)
 def test_the_archived_banks(problem):
     bank = pd.read_parquet(Path(__file__).parents[2] / "data" / "banks" / f"{problem}.parquet")
     found = p_values(problem, bank)

@@ -1,5 +1,6 @@
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -107,6 +108,17 @@ def new_project(tmp_path_factory):
         if process.poll() is None:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="session")
+def can_unshare():
+    """Whether `unshare` with these options works: in a container even root may be refused."""
+
+    def works(*options):
+        probe = ["unshare", *options, "true"]
+        return shutil.which("unshare") and subprocess.call(probe, stderr=subprocess.DEVNULL) == 0
+
+    return works
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """After a fault, the same command ends with the undisturbed bank and keeps every finished shard."""
 
 import os
-import shutil
 import signal
 import subprocess
 
@@ -78,17 +77,16 @@ def test_a_killed_snakemake_whose_worker_goes_on_to_finish(new_project, undistur
 
 
 @pytest.fixture
-def project_on_a_small_disk(new_project):
+def project_on_a_small_disk(new_project, can_unshare):
     """A real file system of 4 MB, in a private mount namespace."""
     project = new_project(CONFIG)
     project.folder.mkdir()
-    if not shutil.which("unshare"):
-        pytest.skip("a disk to fill needs Linux's unshare")
+    if not can_unshare("--map-root-user", "--mount"):
+        pytest.skip("a disk to fill needs Linux's user namespaces")
     script = 'mount -t tmpfs -o size=4m none "$0" && echo mounted && read _'
     command = ["unshare", "--map-root-user", "--mount", "sh", "-c", script, project.folder]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
-        if not holder.stdout.readline():
-            pytest.skip("a disk to fill needs user namespaces")
+        assert holder.stdout.readline() == b"mounted\n"
         inside = ("--user", "--mount", "--preserve-credentials", f"--target={holder.pid}")
         project.launcher = ("nsenter", *inside)
         project.root = f"/proc/{holder.pid}/root"

@@ -28,9 +28,9 @@ def last_commit(folder):
     return f"git+{CHECKOUT.as_uri()}"
 
 
-def read_only(folder):
+def read_only(folder, can_unshare):
     """The words that run a command with `folder` read-only, which permissions cannot do to root."""
-    if os.geteuid() != 0:
+    if not can_unshare("--mount"):
         run("chmod", "-R", "a-w", folder)
         return ()
     script = 'mount --bind -o ro "$0" "$0" && ! test -w "$0" && exec "$@"'
@@ -38,7 +38,7 @@ def read_only(folder):
 
 
 @pytest.mark.parametrize("package", [wheel, last_commit])
-def test_reproduce_in_an_empty_folder(package, tmp_path, tiny_paper):
+def test_reproduce_in_an_empty_folder(package, tmp_path, tiny_paper, can_unshare):
     environment, work = tmp_path / "env", tmp_path / "résultats d'essai"
     run(sys.executable, "-m", "venv", environment)
     pinned = ("--constraint", CHECKOUT / "requirements.txt")
@@ -48,7 +48,8 @@ def test_reproduce_in_an_empty_folder(package, tmp_path, tiny_paper):
     small = {name: entry for name, entry in tiny_paper["experiments"].items() if name != "parity"}
     (tmp_path / "small.yaml").write_text(yaml.safe_dump({"experiments": small}))
     work.mkdir()
-    reproduce = (*read_only(environment), environment / "bin" / "success-rates", "reproduce")
+    launcher = read_only(environment, can_unshare)
+    reproduce = (*launcher, environment / "bin" / "success-rates", "reproduce")
     options = {"cwd": work, "env": {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")}}
     output = run(*reproduce, "--cores", "2", "--configfile", tmp_path / "small.yaml", **options)
 

@@ -23,8 +23,10 @@ pytestmark = [
 
 
 @pytest.fixture
-def cluster():
+def cluster(can_unshare):
     """The words that run a command inside the cluster's namespaces."""
+    if not can_unshare("--mount", "--net"):
+        pytest.skip("the Slurm test needs to make private namespaces")
     command = [HERE / "one_node_slurm.sh", "sh", "-c", "echo up; read _"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as slurm:
         assert slurm.stdout.readline() == b"up\n"

@@ -25,6 +25,10 @@ def test_the_shipped_example_beside_one_of_the_papers_problems(new_project):
     }
     assert not (project.folder / "results" / "figures").exists()
 
+    assert project.run(study={"größer": study["größer"]}).jobs == {"summary": 1, "all": 1}
+    left = {path.stem for path in (project.folder / "results" / "summary").iterdir()}
+    assert left == {"summary", "forest", "success_curves", "effort"}
+
 
 def test_an_exception_stops_its_shard_and_is_no_failure(new_project):
     project = new_project({"study": {"mine": {"function": "analysis:run", "runs": 3}}})

@@ -61,3 +61,11 @@ def test_a_bank_of_labels_alone(bank):
     assert (group.success_generations, group.population) == (None, None)
     with pytest.raises(ValueError, match="records no fitness"):
         read_study(path, target=0)
+
+
+def test_groups_that_share_their_seeds_are_warned_of(bank):
+    larger = {"settings": {"population": 1000}}
+    (warning,) = read_study([bank("a"), bank("b", **larger)]).warnings
+    assert "not independent" in warning
+    assert not read_study([bank("a"), bank("c", seed=2, **larger)]).warnings
+    assert not read_study([bank("a"), bank("d", first_run=2, **larger)]).warnings

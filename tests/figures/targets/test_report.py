@@ -7,7 +7,7 @@ import pytest
 from figures.report.summary import headlines
 from figures.targets import TARGETS
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.xdist_group("targets")]
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 def page_of(sources):
@@ -74,12 +74,19 @@ def test_the_verdict_is_true_for_the_banks_at_hand(ordinary, degenerate):
     assert not re.search(r"\bnan\b", text)
 
 
-def test_the_headline_on_the_advice_follows_its_checks():
+def test_the_headlines_follow_their_checks():
     checks = ["rates_reproduce", "successes_are_binomial", "wald_covers_poorly"]
     claims = pd.DataFrame({"check": [*checks, "wilson_is_closest_to_nominal"]})
+    agreements = pd.Series(["agrees", "agrees", "differs", "too few runs"])
     for verdicts, expected in (
         (["holds"] * 4, "advice holds:"),
         (["holds"] * 3 + ["does not hold"], "holds in part"),
         (["does not hold"] * 4, "does not hold"),
     ):
-        assert expected in headlines(claims.assign(verdict=verdicts))[1].sentence
+        assert expected in headlines(claims.assign(verdict=verdicts), agreements)[1].sentence
+
+    partly = claims.assign(verdict="holds in part")
+    assert (
+        "for 2 of the paper's 4 problems, and differs for 1"
+        in headlines(partly, agreements)[0].sentence
+    )

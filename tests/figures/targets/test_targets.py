@@ -16,7 +16,7 @@ from figures.targets import TARGETS
 TABLES = [target for target in TARGETS.values() if target.kind == "table"]
 FIGURES = [target for target in TARGETS.values() if target.kind == "figure"]
 
-pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.xdist_group("targets")]
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture(params=["ordinary", "degenerate"])
