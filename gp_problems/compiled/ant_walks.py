@@ -72,7 +72,7 @@ class WalkScorer(Scorer):
         else:
             listed = ant_machines.splice(arena.nodes, births, self.machines, machines, self.to_walk)
             to_walk = self.to_walk[:listed]
-            errors[:] = errors[births["parent"]]
+            errors[:] = errors.take(births["parent"])
         if len(to_walk):
             self.links = with_room(self.links, 2 * rows)
             _walk_all(machines, to_walk, self.eating_steps, self.lanes, self.links, errors)
@@ -136,6 +136,7 @@ def _link(machines: Machines, walker: int, links: np.ndarray) -> None:
 
 @inline
 def _walk_round(lanes: np.ndarray, now: int, links: np.ndarray, executed: np.ndarray) -> None:
+    """All lanes choose their step before any takes it, which keeps each chain of waits short."""
     before = np.uint32((now - 1) % MEMORY)
     for time in range(now, now + ROUND):
         after = np.uint32(time)
@@ -145,7 +146,11 @@ def _walk_round(lanes: np.ndarray, now: int, links: np.ndarray, executed: np.nda
             food_ahead = lane.food[cell_ahead(place)]
             step = links[2 * lane.rows[before] + food_ahead]
             lane.food[cell_ahead(place)] = food_ahead & ~step  # only MOVE and EAT are odd
-            lane.places[after] = after_action(place, step % ACTIONS)
+            lane.rows[after] = step  # with its action, until it is taken
+        for number in range(LANES):
+            lane = lanes[number]
+            step = lane.rows[after]
+            lane.places[after] = after_action(lane.places[before], step % ACTIONS)
             lane.rows[after] = step >> ACTION_BITS
             executed[step >> ACTION_BITS] = True
         before = after

@@ -4,16 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gp_problems.compiled.arena import (
-    FUNCTIONS,
-    MAX_ARITY,
-    TERMINALS,
-    child,
-    count,
-    measure,
-    size,
-)
-from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, count, size
+from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.compiled.twister import below, uniform
 from gp_problems.problem import FUNCTION_POINT_RATE
 
@@ -28,6 +20,13 @@ BIRTH = np.dtype(
         ("leaves_before_graft", np.uint32),
     ]
 )
+
+
+class Rules(NamedTuple):
+    tournament_size: int
+    crossover_rate: float
+    max_depth: int
+    binary: bool  # no function has over two arguments, so the later child slots need no look
 
 
 class Point(NamedTuple):
@@ -46,25 +45,25 @@ def breed(
     used: int,
     parents: np.ndarray,
     errors: np.ndarray,
-    rules: tuple[int, float, int],
+    rules: Rules,
     paths: np.ndarray,
     children: np.ndarray,
     births: np.ndarray,
 ) -> tuple[int, int]:
     """Fill `children` and `births`. Returns the nodes then in use and the children's total size."""
-    tournament_size, crossover_rate, max_depth = rules
+    tournament_size, crossover_rate, max_depth, binary = rules
     born = 0
     while born < len(children):
         if uniform(stream) < crossover_rate:
             first = _tournament(stream, errors, tournament_size)
             second = _tournament(stream, errors, tournament_size)
             points = (
-                _pick_point(stream, nodes, parents, first, paths[0]),
-                _pick_point(stream, nodes, parents, second, paths[1]),
+                _pick_point(stream, nodes, parents, first, paths[0], binary),
+                _pick_point(stream, nodes, parents, second, paths[1], binary),
             )
             for side in range(min(2, len(children) - born)):
                 cut, graft = points[side], points[1 - side]
-                root = _replace(nodes, used, paths[side], cut, graft.node, max_depth)
+                root = _replace(nodes, used, paths[side], cut, graft.node, max_depth, binary)
                 if root:
                     used += cut.level
                 else:
@@ -93,7 +92,7 @@ def _tournament(stream: np.ndarray, errors: np.ndarray, entrants: int) -> int:
     winner = 0
     for _ in range(entrants):
         entrant = below(stream, len(errors))
-        rank = ranks[entrant]
+        rank = ranks[unsigned(entrant)]
         better = (rank - best) >> 63  # all ones if strictly better: the earliest wins a tie
         winner ^= (winner ^ entrant) & better
         best = min(best, rank)
@@ -102,7 +101,12 @@ def _tournament(stream: np.ndarray, errors: np.ndarray, entrants: int) -> int:
 
 @inline
 def _pick_point(
-    stream: np.ndarray, nodes: np.ndarray, roots: np.ndarray, individual: int, path: np.ndarray
+    stream: np.ndarray,
+    nodes: np.ndarray,
+    roots: np.ndarray,
+    individual: int,
+    path: np.ndarray,
+    binary: bool,
 ) -> Point:
     """Draw a node's rank among those of its kind, in prefix order, and walk down to it."""
     node = int(np.int64(roots[individual]))
@@ -120,25 +124,42 @@ def _pick_point(
             slot -= beyond
             skipped += count(nodes, sibling, kind) & beyond
             leaves_before += count(nodes, sibling, TERMINALS) & beyond
-        path[level, 0], path[level, 1] = node, slot
+            if binary:
+                break
+        path[unsigned(level), 0], path[unsigned(level), 1] = node, slot
         rank -= skipped
-        node = child(nodes, node, slot)
+        node = child(nodes, node, unsigned(slot))
         level += 1
     return Point(individual, node, level, leaves_before)
 
 
 @inline
 def _replace(
-    nodes: np.ndarray, used: int, path: np.ndarray, cut: Point, graft: int, max_depth: int
+    nodes: np.ndarray,
+    used: int,
+    path: np.ndarray,
+    cut: Point,
+    graft: int,
+    max_depth: int,
+    binary: bool,
 ) -> int:
     """Copy the path with `graft` at its end. Returns the new root, or 0 if the parent stands."""
     if graft == cut.node or cut.level + nodes[graft].depth > max_depth:
         return 0
     subtree = graft
+    more_functions = count(nodes, graft, FUNCTIONS) - count(nodes, cut.node, FUNCTIONS)
+    more_terminals = count(nodes, graft, TERMINALS) - count(nodes, cut.node, TERMINALS)
     for level in range(cut.level - 1, -1, -1):
-        nodes[used] = nodes[path[level, 0]]
-        nodes[used].children[path[level, 1]] = subtree
-        measure(nodes, used)
+        old, slot = path[unsigned(level), 0], path[unsigned(level), 1]
+        nodes[unsigned(used)] = nodes[old]
+        new = nodes[unsigned(used)]
+        new.children[slot] = subtree
+        new.count[FUNCTIONS] = count(nodes, old, FUNCTIONS) + more_functions
+        new.count[TERMINALS] = count(nodes, old, TERMINALS) + more_terminals
+        depth = max(nodes[new.children[0]].depth, nodes[new.children[1]].depth)
+        if not binary:
+            depth = max(depth, nodes[new.children[2]].depth, nodes[new.children[3]].depth)
+        new.depth = depth + 1
         subtree = used
         used += 1
     return subtree if nodes[subtree].depth <= max_depth else 0

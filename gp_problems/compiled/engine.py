@@ -11,7 +11,7 @@ from gp_problems.boolean import BooleanProblem
 from gp_problems.compiled import twister
 from gp_problems.compiled.ant_walks import WalkScorer
 from gp_problems.compiled.arena import Arena, write_prefix
-from gp_problems.compiled.breeding import BIRTH, breed
+from gp_problems.compiled.breeding import BIRTH, Rules, breed
 from gp_problems.compiled.curves import CurveScorer
 from gp_problems.compiled.scorer import Scorer
 from gp_problems.compiled.seeding import Seeder
@@ -35,7 +35,10 @@ class CompiledEngine:
         self.arena = Arena(len(functions), len(terminals))
         self.seeder = Seeder([node.arity for node in self.primitives], problem.population)
         self.scorer = _make_scorer(problem)
-        self.rules = (problem.tournament_size, problem.crossover_rate, problem.max_depth)
+        binary = all(function.arity <= 2 for function in functions)
+        self.rules = Rules(
+            problem.tournament_size, problem.crossover_rate, problem.max_depth, binary
+        )
         longest_path = max(problem.max_depth, MAX_INITIAL_DEPTH)
         self.paths = np.empty((2, longest_path, 2), np.uint32)
         self.most_new_nodes = problem.population * longest_path

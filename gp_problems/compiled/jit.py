@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 import platformdirs
 from llvmlite import binding as llvm
 
@@ -52,3 +53,9 @@ def kernel(function: Function) -> Function:
 def inline(function: Function) -> Function:
     """Compile a function into the kernels that call it."""
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+
+
+@inline
+def unsigned(index: int) -> int:
+    """An index that spares Numba its test for one that counts from the end."""
+    return np.uint32(index)  # type: ignore[return-value]
