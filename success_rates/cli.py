@@ -4,6 +4,7 @@ Subcommands import what they need when they are called, so that a question about
 not wait for Numba or Matplotlib to load.
 """
 
+import gc
 import sys
 
 import typer
@@ -28,6 +29,7 @@ app.command(context_settings=PASS_ARGUMENTS_ON)(reproduce)
 
 def main() -> None:
     """Run the command. Bad input ends it with status 2 and one line that names the cause."""
+    gc.set_threshold(100_000)  # collecting garbage during the imports takes a tenth of a second
     try:
         app()
     except (ValueError, OSError) as error:
