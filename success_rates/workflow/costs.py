@@ -5,10 +5,10 @@ import math
 from gp_problems.catalogue import make_problem
 from success_rates.workflow.config import Config, Order
 
-# For one run at the paper's settings, rounded from `python -m benchmarks.engines`.
+# For one run at the paper's settings, on a recent processor. See docs/benchmarks.md.
 SECONDS_PER_RUN: dict[str, dict[str, float]] = {
     "compiled": {"ant": 0.016, "multiplexer": 0.0012, "parity": 0.05, "regression": 0.008},
-    "deap": {"ant": 15, "multiplexer": 2, "parity": 200, "regression": 4},
+    "deap": {"ant": 15, "multiplexer": 4, "parity": 300, "regression": 4},
 }
 OWN_FUNCTION_SECONDS = 10
 LENGTHENING = ("steps", "points", "tournament_size", "max_depth")
