@@ -21,7 +21,7 @@ from gp_problems.compiled.ant_places import (
     cell_ahead,
 )
 from gp_problems.compiled.arena import Arena, with_room
-from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.compiled.scorer import Scorer
 from gp_problems.compiled.seeding import STACK_SIZE
 
@@ -137,9 +137,9 @@ def _link(machines: Machines, walker: int, links: np.ndarray) -> None:
 @inline
 def _walk_round(lanes: np.ndarray, now: int, links: np.ndarray, executed: np.ndarray) -> None:
     """All lanes choose their step before any takes it, which keeps each chain of waits short."""
-    before = np.uint32((now - 1) % MEMORY)
+    before = unsigned((now - 1) % MEMORY)
     for time in range(now, now + ROUND):
-        after = np.uint32(time)
+        after = unsigned(time)
         for number in range(LANES):
             lane = lanes[number]
             place = lane.places[before]

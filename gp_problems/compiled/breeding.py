@@ -147,6 +147,7 @@ def _replace(
     if graft == cut.node or cut.level + nodes[graft].depth > max_depth:
         return 0
     subtree = graft
+    # Every node on the path grows alike, which is quicker than `measure` summing its children.
     more_functions = count(nodes, graft, FUNCTIONS) - count(nodes, cut.node, FUNCTIONS)
     more_terminals = count(nodes, graft, TERMINALS) - count(nodes, cut.node, TERMINALS)
     for level in range(cut.level - 1, -1, -1):
