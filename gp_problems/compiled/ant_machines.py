@@ -13,7 +13,7 @@ import numpy as np
 from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, count
 from gp_problems.compiled.jit import inline, kernel
 
-IF_FOOD_AHEAD = 0  # the first function of Ant.primitive_set
+NO_DONOR = 0xFFFFFFFF  # in the birth of a mutant, whose graft is new
 ACTION_BITS = 2
 LEFT, MOVE, RIGHT = range(3)
 ACTION_OF_NODE = np.array([0, LEFT, RIGHT, MOVE])  # the terminals are nodes 1 to 3
@@ -38,46 +38,73 @@ def lay_out(nodes: np.ndarray, roots: np.ndarray, starts: np.ndarray) -> int:
     return starts[-1]
 
 
+@kernel
+def lay_out_children(
+    nodes: np.ndarray, births: np.ndarray, old_starts: np.ndarray, starts: np.ndarray
+) -> int:
+    for ant, birth in enumerate(births):
+        rows = old_starts[birth.parent + 1] - old_starts[birth.parent]
+        growth = count(nodes, birth.graft, TERMINALS) - count(nodes, birth.cut, TERMINALS)
+        starts[ant + 1] = starts[ant] + rows + growth
+    return starts[-1]
+
+
 @inline
-def _first_step(nodes: np.ndarray, node: int, row: int, food_ahead: bool) -> int:
+def _first_step(nodes: np.ndarray, sensor: int, node: int, row: int, food_ahead: bool) -> int:
     """The step into a subtree whose first leaf has that row."""
     while count(nodes, node, FUNCTIONS):
-        slot = (nodes[node].primitive == IF_FOOD_AHEAD) & (not food_ahead)
+        slot = (nodes[node].primitive == sensor) & (not food_ahead)
         row += slot * count(nodes, child(nodes, node, 0), TERMINALS)
         node = child(nodes, node, int(slot))
     return (row << ACTION_BITS) + ACTION_OF_NODE[node]
 
 
 @inline
-def _first_steps(nodes: np.ndarray, node: int, row: int) -> tuple[int, int]:
-    return _first_step(nodes, node, row, False), _first_step(nodes, node, row, True)
+def _first_steps(nodes: np.ndarray, sensor: int, node: int, row: int) -> tuple[int, int]:
+    return _first_step(nodes, sensor, node, row, False), _first_step(nodes, sensor, node, row, True)
 
 
 @kernel
-def build(nodes: np.ndarray, roots: np.ndarray, machines: Machines, stack: np.ndarray) -> None:
-    """Wire up generation 0. The stack holds subtrees: node, first row, and the two steps after."""
+def build(
+    nodes: np.ndarray, sensor: int, roots: np.ndarray, machines: Machines, stack: np.ndarray
+) -> None:
+    """Wire up generation 0. `sensor` is the number of the primitive `if_food_ahead`."""
     for ant in range(len(roots)):
         steps = machines.steps[2 * machines.starts[ant] :]
-        steps[0], steps[1] = _first_steps(nodes, roots[ant], 1)
-        stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = roots[ant], 1, 0, 0
-        waiting = 1
-        while waiting:
-            waiting -= 1
-            node, row = stack[waiting, 0], stack[waiting, 1]
-            after = stack[waiting, 2], stack[waiting, 3]
-            if not count(nodes, node, FUNCTIONS):
-                steps[2 * row], steps[2 * row + 1] = after
-                continue
-            row += count(nodes, node, TERMINALS)
-            for slot in range(MAX_ARITY - 1, -1, -1):
-                branch = child(nodes, node, slot)
-                if branch:
-                    row -= count(nodes, branch, TERMINALS)
-                    stack[waiting, 0], stack[waiting, 1] = branch, row
-                    stack[waiting, 2], stack[waiting, 3] = after
-                    waiting += 1
-                    if slot and nodes[node].primitive != IF_FOOD_AHEAD:
-                        after = _first_steps(nodes, branch, row)
+        steps[0], steps[1] = _first_steps(nodes, sensor, roots[ant], 1)
+        _wire(nodes, sensor, roots[ant], np.int64(1), (np.uint32(0), np.uint32(0)), steps, stack)
+
+
+@kernel
+def _wire(
+    nodes: np.ndarray,
+    sensor: int,
+    root: int,
+    first_row: int,
+    onward: tuple[np.uint32, np.uint32],
+    steps: np.ndarray,
+    stack: np.ndarray,
+) -> None:
+    """Fill in a subtree's rows. The stack holds subtrees: node, first row, and two steps after."""
+    stack[0, 0], stack[0, 1], stack[0, 2], stack[0, 3] = root, first_row, onward[0], onward[1]
+    waiting = 1
+    while waiting:
+        waiting -= 1
+        node, row = stack[waiting, 0], stack[waiting, 1]
+        after = stack[waiting, 2], stack[waiting, 3]
+        if not count(nodes, node, FUNCTIONS):
+            steps[2 * row], steps[2 * row + 1] = after
+            continue
+        row += count(nodes, node, TERMINALS)
+        for slot in range(MAX_ARITY - 1, -1, -1):
+            branch = child(nodes, node, slot)
+            if branch:
+                row -= count(nodes, branch, TERMINALS)
+                stack[waiting, 0], stack[waiting, 1] = branch, row
+                stack[waiting, 2], stack[waiting, 3] = after
+                waiting += 1
+                if slot and nodes[node].primitive != sensor:
+                    after = _first_steps(nodes, sensor, branch, row)
 
 
 class Cut(NamedTuple):
@@ -92,10 +119,12 @@ class Cut(NamedTuple):
 @kernel
 def splice(
     nodes: np.ndarray,
+    sensor: int,
     births: np.ndarray,
     parents: Machines,
     children: Machines,
     to_walk: np.ndarray,
+    stack: np.ndarray,
 ) -> int:
     """Make each child's machine, and list in `to_walk` those that may walk unlike their parent.
 
@@ -117,14 +146,17 @@ def splice(
         start = 1 + birth.leaves_before_cut
         stop = start + count(nodes, birth.cut, TERMINALS)
         graft_stop = start + count(nodes, birth.graft, TERMINALS)
-        cut = Cut(start, stop, graft_stop - stop, _first_steps(nodes, birth.graft, start))
-        graft_row = 1 + birth.leaves_before_graft
-        graft = parents.steps[2 * (parents.starts[birth.donor] + graft_row) :]
+        cut = Cut(start, stop, graft_stop - stop, _first_steps(nodes, sensor, birth.graft, start))
         # A subtree's last leaf always leaves it, so that row shows where the graft must lead.
         last = 2 * (stop - 1)
         onward = _around(cut, old_steps[last], 0), _around(cut, old_steps[last + 1], 1)
         _copy_around(cut, old_steps, steps, start)
-        _transplant(cut, graft, steps[2 * start :], graft_row, onward)
+        if birth.donor == NO_DONOR:
+            _wire(nodes, sensor, birth.graft, start, onward, steps, stack)
+        else:
+            graft_row = 1 + birth.leaves_before_graft
+            graft = parents.steps[2 * (parents.starts[birth.donor] + graft_row) :]
+            _transplant(cut, graft, steps[2 * start :], graft_row, onward)
         _copy_around(cut, old_steps[2 * stop :], steps[2 * graft_stop :], rows - stop)
 
         if _any(was_executed[start:], stop - start):

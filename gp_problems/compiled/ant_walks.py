@@ -24,6 +24,7 @@ from gp_problems.compiled.arena import Arena, with_room
 from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.compiled.scorer import Scorer
 from gp_problems.compiled.seeding import STACK_SIZE
+from gp_problems.problem import functions_of
 
 ALL_FOOD = len(ant.FOOD)
 LANES = 8
@@ -44,6 +45,8 @@ Lane = Any  # one element of an array of LANE
 class WalkScorer(Scorer):
     def __init__(self, problem: ant.Ant) -> None:
         self.eating_steps = problem.steps - 1
+        names = [function.name for function in functions_of(problem.primitive_set())]
+        self.sensor = names.index("if_food_ahead") if "if_food_ahead" in names else -1
         self.machines, self.spare = (
             Machines(
                 np.zeros(problem.population + 1, np.int64),
@@ -64,13 +67,19 @@ class WalkScorer(Scorer):
         self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
     ) -> None:
         starts, steps, executed = self.spare
-        rows = ant_machines.lay_out(arena.nodes, roots, starts) + PADDING
+        if births is None:
+            rows = ant_machines.lay_out(arena.nodes, roots, starts)
+        else:
+            rows = ant_machines.lay_out_children(arena.nodes, births, self.machines.starts, starts)
+        rows += PADDING
         machines = Machines(starts, with_room(steps, 2 * rows), with_room(executed, rows))
         if births is None:
-            ant_machines.build(arena.nodes, roots, machines, self.stack)
+            ant_machines.build(arena.nodes, self.sensor, roots, machines, self.stack)
             to_walk = np.arange(len(roots))
         else:
-            listed = ant_machines.splice(arena.nodes, births, self.machines, machines, self.to_walk)
+            listed = ant_machines.splice(
+                arena.nodes, self.sensor, births, self.machines, machines, self.to_walk, self.stack
+            )
             to_walk = self.to_walk[:listed]
             errors[:] = errors.take(births["parent"])
         if len(to_walk):
