@@ -8,11 +8,12 @@ import sys
 
 from snakemake.utils import min_version
 
-from figures.targets import PAPER_BANKS
+from gp_problems.catalogue import PROBLEMS
 from success_rates.workflow import requests
 from success_rates.workflow.bank_plan import BankPlan
 from success_rates.workflow.config import load_config
 from success_rates.workflow.job import python_command
+from success_rates.workflow.layout import use_the_papers_packages
 
 min_version("9.27")
 
@@ -32,7 +33,9 @@ except ValueError as error:
 
 PYTHON = python_command()
 JOB = f"{PYTHON} -m success_rates.workflow.job"
-MAIN_BANKS = list(settings.orders if settings.is_study else PAPER_BANKS)
+MAIN_BANKS = list(settings.orders if settings.is_study else PROBLEMS)
+if not settings.is_study:
+    use_the_papers_packages()
 
 
 rule all:

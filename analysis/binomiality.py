@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom, chi2, contingency
 
-from analysis.intervals import Floats
 from analysis.resampling import Counts, Labels, bootstrap_successes
+from success_rates.stats.intervals import Floats
 
 MIN_EXPECTED = 5  # Cochran's rule for a χ² bin
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 from scipy.stats import binomtest
 
-from analysis.intervals import interval
+from success_rates.stats.intervals import interval
 
 
 def coin_experiments(heads: Sequence[int], tosses: Sequence[int]) -> pd.DataFrame:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.binomiality import block_test, bootstrap_tests
-from analysis.intervals import interval
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
 from analysis.resampling import Labels
+from success_rates.stats.intervals import interval
 
 
 def correlated_labels(

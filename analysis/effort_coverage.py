@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from analysis.effort import koza_effort
-from analysis.intervals import Floats, interval
+from success_rates.stats.effort import koza_effort
+from success_rates.stats.intervals import Floats, interval
 
 ENOUGH_BLOCKS = 10  # with fewer, each block is much of the bank that it is judged against
 

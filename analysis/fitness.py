@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import mannwhitneyu, ttest_ind_from_stats
 
-from analysis.bank import Bank
-from analysis.intervals import Floats
+from success_rates.banks.format import Bank
+from success_rates.stats.intervals import Floats
 
 
 class MeanDifference(NamedTuple):

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binom, gamma
 
-from analysis.intervals import Floats, Interval, interval
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
+from success_rates.stats.intervals import Floats, Interval, interval
 
 
 def poisson_interval(successes: Floats, runs: int, alpha: float = ALPHA) -> Interval:

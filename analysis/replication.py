@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.bank import Bank
-from analysis.comparison import compare, holm
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
+from success_rates.banks.format import Bank
+from success_rates.stats.comparison import compare, holm
 
 UNALTERED = "none"
 RESOLUTION = 0.02  # two rates agree only if their difference is known to be smaller than this

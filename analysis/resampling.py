@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from analysis.coverage import binomial_pmf
-from analysis.intervals import Floats, interval
+from success_rates.stats.coverage import binomial_pmf
+from success_rates.stats.intervals import Floats, interval
 
 Labels = NDArray[np.bool_]
 Counts = NDArray[np.int64]

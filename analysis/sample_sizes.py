@@ -1,9 +1,9 @@
-"""The paper's equations 7 to 9, as printed. To plan an experiment, use `analysis.planning`."""
+"""The paper's equations 7 to 9, as printed. They are not for planning an experiment."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analysis.intervals import Floats, critical_z
+from success_rates.stats.intervals import Floats, critical_z
 
 
 def printed_sample_sizes(

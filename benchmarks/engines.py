@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from time import process_time
 
 from gp_problems.catalogue import PROBLEMS
-from gp_problems.experiment import Experiment
-from gp_problems.record import Record
-from success_rates.settings import parse_settings
+from success_rates.experiments.experiment import Experiment
+from success_rates.experiments.record import Record
+from success_rates.experiments.settings import parse_settings
 from success_rates.workflow.job import peak_megabytes
 
 PAPER_RUNS = {"ant": 100_000, "multiplexer": 100_000, "parity": 5_000, "regression": 100_000}

@@ -17,8 +17,8 @@ import pyarrow as pa
 import yaml
 
 from figures.targets import PAPER_BANKS, TARGETS
-from gp_problems.banks.files import Runs, read_runs, write_runs
-from gp_problems.banks.shards import Shards, split
+from success_rates.banks.format import Bank, read_bank, write_bank
+from success_rates.banks.shards import Shards, split
 from success_rates.workflow import costs, layout
 from success_rates.workflow.config import load_config
 
@@ -44,12 +44,12 @@ def lay_out_shards(folder: Path) -> None:
     for name in PAPER_BANKS:
         order, archived_runs = config.orders[name], defaults["experiments"][name]["runs"]
         archived = layout.ARCHIVE / f"{name}.parquet"
-        bank = read_runs(archived, order.experiment, range(archived_runs), "restore it")
+        bank = read_bank(archived)
         shards = Shards(order.experiment, folder / layout.SHARDS)
         for shard in split(range(order.runs), costs.shard_size(order, config, on_cluster=False)):
             rows = bank.table.take(np.array(shard) % archived_runs)
             table = rows.set_column(0, "run", pa.array(shard))
-            write_runs(Runs(order.experiment, table, bank.provenance), shards.path(shard))
+            write_bank(Bank(table, bank.metadata), shards.path(shard))
 
 
 def measure_jobs(folder: Path) -> None:

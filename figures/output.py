@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from figures import markup
 from figures.products import Plot, Table
 from figures.sources import Sources
 from figures.targets import Target
+from success_rates.render import markup
 
 
 def write_target(target: Target, sources: Sources) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from figures.markup import Grid
+from success_rates.render.markup import Grid
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

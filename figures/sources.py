@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from analysis.bank import Bank
 from figures.targets import TARGETS
+from success_rates.banks.format import Bank
 
 
 @dataclass(frozen=True)

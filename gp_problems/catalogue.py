@@ -1,11 +1,12 @@
 """Problems and engines by name."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import asdict, fields
 from functools import partial
 from typing import Any
 
 from gp_problems import deap_engine
+from gp_problems import problem as protocol
 from gp_problems.ant import Ant
 from gp_problems.history import History
 from gp_problems.multiplexer import Multiplexer
@@ -39,3 +40,26 @@ def make_engine(problem: Problem, name: str = "compiled") -> Callable[[int], His
 
         return CompiledEngine(problem).evolve
     raise ValueError(f"unknown engine {name!r}: choose from {', '.join(ENGINES)}")
+
+
+def recorded_settings(problem: str, settings: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The settings, checked and with defaults filled in, as an experiment's identity has them."""
+    return asdict(make_problem(problem, settings))
+
+
+def evolver(problem: str, settings: Mapping[str, Any], engine: str) -> Callable[[int], History]:
+    """A function from a run's seed to its history."""
+    return make_engine(make_problem(problem, settings), engine)
+
+
+def described(problem: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings, and what the protocol fixes."""
+    primitives = make_problem(problem, settings).primitive_set()
+    return {
+        **recorded_settings(problem, settings),
+        "min_initial_depth": protocol.MIN_INITIAL_DEPTH,
+        "max_initial_depth": protocol.MAX_INITIAL_DEPTH,
+        "function_point_rate": protocol.FUNCTION_POINT_RATE,
+        "terminals": [terminal.format() for terminal in protocol.terminals_of(primitives)],
+        "functions": [function.name.rstrip("_") for function in protocol.functions_of(primitives)],
+    }

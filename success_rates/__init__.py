@@ -1,1 +1,1 @@
-"""The `success-rates` command and the jobs of its workflow."""
+"""Success rates of stochastic algorithms, with honest intervals."""

@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.claims import coverage, experiments, olson, width
 from analysis.claims.verdicts import Finding
 from analysis.coins import coin_experiments
-from analysis.performance import exact_grid, rate_grid
+from analysis.exact_grids import exact_grid, rate_grid
 from analysis.poisson import rare_success_performance
 from analysis.sample_sizes import printed_sample_sizes
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.claims.verdicts import ALIKE, Finding, by_method, graded, strict
-from analysis.performance import NOMINAL, POOR_COVERAGE
+from analysis.exact_grids import NOMINAL, POOR_COVERAGE
 
 
 def wald_covers_poorly(coverage: pd.DataFrame) -> Finding:

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.verdicts import Finding, Verdict, graded, strict
-from analysis.comparison import holm
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.replication import RESOLUTION, Agreement, agreement
 from analysis.resampling import rms_difference
-from analysis.wording import PROBLEM_NAMES, count, listing, p_equals
+from success_rates.stats.comparison import holm
+from success_rates.wording import count, listing, p_equals
 
 ENOUGH_BLOCKS = 100  # with fewer, passing the block test says little
 NOISE_TOLERANCE = 1.15  # over 2,000 rates the ratio of two RMS errors varies by about 0.02

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.stats import norm, t
 
 from analysis.claims.verdicts import ALIKE, Finding, graded, strict
-from analysis.comparison import compare
-from analysis.intervals import critical_z, interval
-from analysis.performance import ALPHA, NOMINAL
-from analysis.wording import listing, p_equals
+from analysis.exact_grids import ALPHA, NOMINAL
+from success_rates.stats.comparison import compare
+from success_rates.stats.intervals import critical_z, interval
+from success_rates.wording import listing, p_equals
 
 
 def standard_errors_give_a_95_percent_interval(z: float, runs: Sequence[int]) -> Finding:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from analysis.wording import METHOD_NAMES, listing
+from success_rates.wording import METHOD_NAMES, listing
 
 # The sources say "close" and "similar" without a number. This is ours, for coverages.
 ALIKE = 0.02

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.verdicts import Finding, graded
-from analysis.performance import NOMINAL
-from analysis.wording import METHOD_NAMES, listing
+from analysis.exact_grids import NOMINAL
+from success_rates.wording import METHOD_NAMES, listing
 
 _ROUNDING = 1e-9
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from analysis.claims.catalogue import check_claims
-from figures.markup import Grid
 from figures.products import Table
 from figures.sources import Sources
+from success_rates.render.markup import Grid
 
 
 def make(sources: Sources) -> Table:

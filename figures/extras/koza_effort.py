@@ -5,13 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.effort import koza_effort
 from analysis.effort_coverage import ENOUGH_BLOCKS, block_coverage
-from analysis.wording import MISSING, PROBLEM_NAMES, limits, number
-from figures.markup import Grid
+from analysis.problem_names import PROBLEM_NAMES
 from figures.products import Table
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
+from success_rates.render.markup import Grid
+from success_rates.stats.effort import koza_effort
+from success_rates.wording import MISSING, limits, number
 
 BLOCK_SIZES = (50, 100)
 

@@ -3,10 +3,10 @@
 from matplotlib.ticker import PercentFormatter
 
 from analysis.dependence import rejection_rates
-from analysis.performance import ALPHA
-from figures import style
+from analysis.exact_grids import ALPHA
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 CORRELATIONS = (0, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2)
 BANKS = 400

@@ -1,15 +1,17 @@
 """What the rates become under the other readings of the paper's Table 2."""
 
 import pandas as pd
+import pyarrow as pa
 
-from analysis.bank import Bank
-from analysis.curves import success_curve
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.replication import against_paper
-from analysis.wording import PROBLEM_NAMES, limits, p_value
-from figures.markup import Grid
 from figures.products import Table
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS, VARIANT_BANKS
+from success_rates.banks.format import Bank
+from success_rates.render.markup import Grid
+from success_rates.stats.curves import success_curve
+from success_rates.wording import limits, p_value
 
 
 def make(sources: Sources) -> Table:
@@ -57,4 +59,4 @@ def layout(numbers: pd.DataFrame) -> Grid:
 
 def _stopped_after(generation: int, bank: Bank) -> Bank:
     succeeded = bank.records["success_generation"] <= generation
-    return Bank(succeeded.to_frame("success"), bank.metadata)
+    return Bank(pa.table({"success": succeeded}), bank.metadata)

@@ -3,12 +3,13 @@
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from analysis.curves import success_curve
-from analysis.wording import PROBLEM_NAMES, count
-from figures import style
+from analysis.problem_names import PROBLEM_NAMES
 from figures.products import Plot
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
+from success_rates.render import style
+from success_rates.stats.curves import success_curve
+from success_rates.wording import count
 
 
 def make(sources: Sources) -> Plot:

@@ -7,14 +7,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from analysis.curves import fitness_curve
+from analysis.exact_grids import ALPHA
 from analysis.fitness import compare_means, error_histories
-from analysis.intervals import Floats
-from analysis.performance import ALPHA
-from analysis.wording import count, p_equals
-from figures import style
 from figures.sources import Sources
 from figures.targets import OLSON_BANKS
+from success_rates.render import style
+from success_rates.stats.curves import fitness_curve
+from success_rates.stats.intervals import Floats
+from success_rates.wording import count, p_equals
 
 FEW_RUNS = 30  # Olson's rule of thumb for a first look
 LINES: dict[str, dict[str, Any]] = {

@@ -1,9 +1,9 @@
 """Olson's third figure: means, with nothing to show how uncertain they are."""
 
-from figures import style
 from figures.olson.algorithms import FEW_RUNS, algorithms, describe_means, draw_means
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 
 def make(sources: Sources) -> Plot:

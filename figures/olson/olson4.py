@@ -1,9 +1,9 @@
 """Olson's fourth figure: the same means, with their confidence bands."""
 
-from figures import style
 from figures.olson.algorithms import FEW_RUNS, algorithms, describe_test, draw_means
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 
 def make(sources: Sources) -> Plot:

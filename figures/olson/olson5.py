@@ -5,10 +5,10 @@ import math
 import pandas as pd
 
 from analysis.fitness import compare_means, cumulative_shares
-from figures import style
 from figures.olson.algorithms import LINES, algorithms, describe_means, describe_test, draw_means
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 COHENS_SIZES = {0.2: "less than small", 0.5: "small", 0.8: "medium", math.inf: "large"}
 

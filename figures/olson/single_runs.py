@@ -1,10 +1,10 @@
 """One run of each algorithm, picked to flatter one of them."""
 
-from analysis.wording import count
-from figures import style
 from figures.olson.algorithms import FEW_RUNS, algorithms, draw_means
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
+from success_rates.wording import count
 
 
 def flattering_pair(sources: Sources, favourite: str) -> Plot:

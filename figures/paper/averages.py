@@ -3,9 +3,9 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.performance import exact_grid, rate_grid
-from figures import style
+from analysis.exact_grids import exact_grid, rate_grid
 from figures.paper.curves import RATE_LABEL, RUNS_LABEL, draw_methods
+from success_rates.render import style
 
 RUNS = range(5, 101)
 FEW_RUNS = range(5, 50)

@@ -3,13 +3,13 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.performance import PAPER_METHODS, exact_grid
+from analysis.exact_grids import PAPER_METHODS, exact_grid
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.resampling import RESAMPLES, bank_performance
-from analysis.wording import PROBLEM_NAMES
-from figures import style
 from figures.paper.curves import RUNS_LABEL, draw_methods
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
+from success_rates.render import style
 
 RUNS = range(5, 101)
 ROWS = (

@@ -3,8 +3,8 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analysis.wording import METHOD_NAMES
-from figures import style
+from success_rates.render import style
+from success_rates.wording import METHOD_NAMES
 
 RATE_LABEL = "Success rate $p$"
 RUNS_LABEL = "Runs $n$"

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.sample_sizes import printed_sample_sizes
-from analysis.wording import number
-from figures import style
 from figures.paper.curves import draw_methods
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
+from success_rates.wording import number
 
 HALF_WIDTH, RATE = 0.1, 0.5
 RATES = np.arange(501) / 500

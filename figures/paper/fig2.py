@@ -4,12 +4,12 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from analysis.binomiality import quantiles
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.resampling import RESAMPLES, bootstrap_successes
-from analysis.wording import PROBLEM_NAMES
-from figures import style
 from figures.products import Plot
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
+from success_rates.render import style
 
 RUNS = 1000
 

@@ -5,12 +5,12 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from mpl_toolkits.mplot3d import Axes3D
 
-from analysis.performance import NOMINAL
+from analysis.exact_grids import NOMINAL
 from analysis.resampling import PSEUDO_BANK_SIZE, RESAMPLES, pseudo_bank_performance
-from figures import style
 from figures.paper.curves import RATE_LABEL, RUNS_LABEL
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 RUNS = range(5, 101)
 RATES = np.arange(1, 2001) / 2000

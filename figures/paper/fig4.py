@@ -2,11 +2,11 @@
 
 from matplotlib.colors import LinearSegmentedColormap, TwoSlopeNorm
 
-from analysis.performance import NOMINAL, PAPER_METHODS, POOR_COVERAGE, exact_grid, rate_grid
-from analysis.wording import METHOD_NAMES, listing
-from figures import style
+from analysis.exact_grids import NOMINAL, PAPER_METHODS, POOR_COVERAGE, exact_grid, rate_grid
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
+from success_rates.wording import METHOD_NAMES, listing
 
 RUNS = range(20, 201)
 RATES = rate_grid(2000)

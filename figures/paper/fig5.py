@@ -1,11 +1,11 @@
 """Figure 5: cuts through the coverage maps at four numbers of runs."""
 
-from analysis.performance import NOMINAL, PAPER_METHODS, exact_grid, rate_grid
-from analysis.wording import METHOD_NAMES
-from figures import style
+from analysis.exact_grids import NOMINAL, PAPER_METHODS, exact_grid, rate_grid
 from figures.paper.curves import RATE_LABEL, draw_methods
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
+from success_rates.wording import METHOD_NAMES
 
 RUNS = (20, 50, 100, 500)
 FLOOR = 0.8

@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from analysis.coverage import exact_coverage
-from analysis.performance import NOMINAL, PAPER_METHODS
+from analysis.exact_grids import NOMINAL, PAPER_METHODS
 from analysis.resampling import (
     RESAMPLES,
     pseudo_bank_performance,
     pseudo_bank_variance,
     rms_difference,
 )
-from analysis.wording import METHOD_NAMES
-from figures import style
 from figures.paper.curves import RATE_LABEL
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
+from success_rates.stats.coverage import exact_coverage
+from success_rates.wording import METHOD_NAMES
 
 RUNS = 20
 RATES = np.arange(1, 2000) / 2000

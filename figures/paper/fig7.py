@@ -1,10 +1,10 @@
 """Figure 7: mean coverage."""
 
-from analysis.performance import NOMINAL
-from figures import style
+from analysis.exact_grids import NOMINAL
 from figures.paper.averages import AVERAGING, draw_averages
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 FLOOR = 0.86
 

@@ -1,11 +1,11 @@
 """Figure 9: coverage on the four GP problems."""
 
-from analysis.performance import NOMINAL
+from analysis.exact_grids import NOMINAL
 from analysis.resampling import coverage_noise, rms_difference
-from figures import style
 from figures.paper.banks_against_theory import ROWS, draw_comparison
 from figures.products import Plot
 from figures.sources import Sources
+from success_rates.render import style
 
 FLOOR = 0.75
 

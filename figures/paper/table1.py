@@ -3,10 +3,10 @@
 import pandas as pd
 
 from analysis.coins import coin_experiments
-from analysis.wording import limits, p_value
-from figures.markup import Grid
 from figures.products import Table
 from figures.sources import Sources
+from success_rates.render.markup import Grid
+from success_rates.wording import limits, p_value
 
 
 def make(sources: Sources) -> Table:

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.wording import MISSING, PROBLEM_NAMES
-from figures.markup import Grid
+from analysis.problem_names import PROBLEM_NAMES
 from figures.products import Table
 from figures.sources import Sources
+from success_rates.render.markup import Grid
+from success_rates.wording import MISSING
 
 CELL_WIDTH = 15  # characters; a longer list of primitives continues on the next row
 LABELS = {

@@ -2,12 +2,13 @@
 
 import pandas as pd
 
-from analysis.intervals import interval
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.replication import UNALTERED, against_paper
-from analysis.wording import METHOD_NAMES, PROBLEM_NAMES, limits, number, p_equals
-from figures.markup import Grid
 from figures.products import Table
 from figures.sources import Sources
+from success_rates.render.markup import Grid
+from success_rates.stats.intervals import interval
+from success_rates.wording import METHOD_NAMES, limits, number, p_equals
 
 
 def make(sources: Sources) -> Table:

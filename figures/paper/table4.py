@@ -5,12 +5,13 @@ import math
 import pandas as pd
 
 from analysis.binomiality import repeated_tests
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.resampling import RESAMPLES, rms_difference
-from analysis.wording import MISSING, PROBLEM_NAMES, number, p_value
-from figures.markup import Grid
 from figures.products import Table
 from figures.sources import Sources
+from success_rates.render.markup import Grid
+from success_rates.wording import MISSING, number, p_value
 
 REPETITIONS = 100
 _PRINTED_COLUMNS = {

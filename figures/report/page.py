@@ -10,13 +10,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PIL import Image
 
-from analysis import wording
 from analysis.claims.verdicts import ALIKE, Verdict
-from analysis.performance import ALPHA
+from analysis.exact_grids import ALPHA
+from analysis.problem_names import PROBLEM_NAMES
 from analysis.replication import RESOLUTION, agreement
 from figures.report import summary
 from figures.sources import Sources
 from figures.targets import TARGETS, Target
+from success_rates import wording
 
 PACKAGES = ("success-rates", "numpy", "scipy", "pandas", "matplotlib", "snakemake")
 
@@ -44,6 +45,7 @@ def write_report(sources: Sources) -> None:
         thresholds={"alpha": ALPHA, "alike": ALIKE, "resolution": RESOLUTION},
         verdict_classes={verdict: verdict.name.lower() for verdict in Verdict},
         wording=wording,
+        problem_names=PROBLEM_NAMES,
     )
     (sources.results / "report.html").write_text(page, encoding="utf-8")
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from analysis.bank import Bank
 from analysis.claims.verdicts import Verdict
 from analysis.replication import Agreement
-from analysis.wording import count, listing
+from success_rates.banks.format import Bank
+from success_rates.wording import count, listing
 
 _RATES = {
     Verdict.HOLDS: "The paper's four success rates reproduce.",

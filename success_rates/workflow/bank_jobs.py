@@ -6,10 +6,10 @@ from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from gp_problems.banks import archive
-from gp_problems.banks.files import Runs, write_runs
-from gp_problems.banks.shards import Shards
-from gp_problems.experiment import Experiment
+from success_rates.banks import archive
+from success_rates.banks.format import Bank, write_bank
+from success_rates.banks.shards import Shards
+from success_rates.experiments.experiment import Experiment
 from success_rates.workflow import layout
 from success_rates.workflow.config import searching
 
@@ -57,9 +57,9 @@ def _shards(experiment: dict[str, Any]) -> Shards:
     return Shards(Experiment(**experiment), layout.SHARDS)
 
 
-def _store(bank: Runs, origin: str) -> None:
-    name = bank.experiment.name
-    write_runs(bank, layout.bank_path(name))
+def _store(bank: Bank, origin: str) -> None:
+    name = bank.metadata["experiment"]
+    write_bank(bank, layout.bank_path(name))
     log.info(f"{name}: {bank.successes:,} of {bank.table.num_rows:,} runs succeeded; {origin}")
 
 

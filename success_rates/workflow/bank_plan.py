@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from gp_problems.banks import archive
-from gp_problems.banks.shards import Shards, split
+from success_rates.banks import archive
+from success_rates.banks.shards import Shards, split
 from success_rates.workflow import costs, layout, requests
 from success_rates.workflow.config import Config, Order
 

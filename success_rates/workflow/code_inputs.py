@@ -4,15 +4,15 @@ import ast
 from functools import cache
 from pathlib import Path
 
-from success_rates.workflow.layout import CODE
+from success_rates.workflow.layout import CODE, HOME, PAPER_PACKAGES
 
-PACKAGES = ("analysis", "figures")
+PACKAGES = (*PAPER_PACKAGES, "success_rates")
 # It names every target, so following it would tie each of them to all the others.
 CATALOGUE = "figures.targets"
 
 
 def code_inputs(*modules: str) -> list[str]:
-    """These modules, what they import from the two packages, and the assets beside them."""
+    """These modules, what they import of ours, and the assets beside them."""
     found: set[Path] = set()
     waiting = list(modules)
     while waiting:
@@ -26,7 +26,8 @@ def code_inputs(*modules: str) -> list[str]:
 
 
 def _source(module: str) -> Path | None:
-    path = CODE.joinpath(*module.split(".")).with_suffix(".py")
+    root = HOME if module.startswith(PAPER_PACKAGES) else CODE
+    path = root.joinpath(*module.split(".")).with_suffix(".py")
     return path if module != CATALOGUE and path.is_file() else None
 
 

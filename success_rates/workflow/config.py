@@ -12,11 +12,11 @@ from typing import Any
 import jsonschema
 import yaml
 
-from gp_problems.banks.files import MAX_RUNS
 from gp_problems.catalogue import PROBLEMS
-from gp_problems.experiment import Experiment
-from gp_problems.own_function import source_version
-from success_rates.settings import parse_value
+from success_rates.banks.format import MAX_RUNS
+from success_rates.experiments.experiment import Experiment
+from success_rates.experiments.own_function import source_version
+from success_rates.experiments.settings import parse_value
 from success_rates.workflow import layout
 
 _TEXT_KEYS = {"archive_folder", "function", "version"}

@@ -14,7 +14,7 @@ import sys
 from time import process_time
 
 from success_rates.interrupts import stop_at_once_on_ctrl_c
-from success_rates.workflow.layout import CODE
+from success_rates.workflow.layout import CODE, use_the_papers_packages
 
 
 def python_command() -> str:
@@ -29,9 +29,11 @@ def python_command() -> str:
 def main(job: str, request: str, log_file: str) -> None:
     stop_at_once_on_ctrl_c()
     log = _logger(log_file)
-    module, function = job.split(".")
+    module, _, function = job.rpartition(".")
+    if not module.startswith("success_rates."):
+        use_the_papers_packages()
     try:
-        jobs = importlib.import_module(f"success_rates.workflow.{module}")
+        jobs = importlib.import_module(module)
         getattr(jobs, function)(**json.loads(request))
     except Exception as error:
         log.error("error: %s", str(error) or repr(error))

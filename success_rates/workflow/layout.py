@@ -1,11 +1,14 @@
 """Where the workflow's own files are, and where it puts its results."""
 
+import sys
 from pathlib import Path
+from types import ModuleType
 
 CODE = Path(__file__).resolve().parents[2]  # the folder that holds the packages
-# A wheel carries the Snakefile, workflow/, profiles/ and data/ inside the package.
+# A wheel carries the workflow and the paper's code and data inside the package.
 _BUNDLE = CODE / "success_rates" / "bundle"
 HOME = _BUNDLE if _BUNDLE.is_dir() else CODE
+PAPER_PACKAGES = ("analysis", "figures")
 
 SCHEMA = HOME / "workflow" / "config.schema.yaml"
 ARCHIVE = HOME / "data" / "banks"
@@ -19,3 +22,10 @@ RECEIPTS = RESULTS / ".receipts"
 
 def bank_path(experiment: str) -> Path:
     return RESULTS / "banks" / f"{experiment}.parquet"
+
+
+def use_the_papers_packages() -> None:
+    """In this process, let `analysis` and `figures` mean ours, whatever else has those names."""
+    for name in PAPER_PACKAGES:
+        sys.modules[name] = ModuleType(name)
+        sys.modules[name].__path__ = [str(HOME / name)]

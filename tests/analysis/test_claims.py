@@ -4,19 +4,20 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.stats import poisson
 
-from analysis.bank import Bank
 from analysis.binomiality import block_test
 from analysis.claims import coverage, experiments, olson, width
 from analysis.claims.verdicts import Verdict
 from analysis.coins import coin_experiments
 from analysis.dependence import correlated_labels
-from analysis.performance import exact_grid, rate_grid
+from analysis.exact_grids import exact_grid, rate_grid
 from analysis.poisson import poisson_interval, rare_success_performance
 from analysis.replication import PAPER_SETTINGS, against_paper
 from analysis.sample_sizes import printed_sample_sizes
+from success_rates.banks.format import Bank
 
 HOLDS, IN_PART, FAILS, UNDECIDED = Verdict
 PRINTED = Path(__file__).parents[2] / "data/paper"
@@ -112,7 +113,7 @@ def test_the_coin_claim():
 def test_the_claim_that_the_rates_reproduce(runs, shifts, changes, verdict):
     printed, rows = pd.read_csv(PRINTED / "table3.csv"), {}
     for (problem, rate), shift in zip(PAPER_RATES.items(), shifts, strict=True):
-        records = pd.DataFrame({"success": np.arange(runs) < (rate + shift) * runs})
+        records = pa.table({"success": np.arange(runs) < (rate + shift) * runs})
         bank = Bank(records, {"settings": PAPER_SETTINGS[problem] | changes})
         rows[problem] = against_paper(bank, problem, printed)
     rates = pd.DataFrame.from_dict(rows, orient="index")

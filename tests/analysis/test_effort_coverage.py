@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binom
 
 from analysis.effort_coverage import block_coverage
-from analysis.intervals import interval
+from success_rates.stats.intervals import interval
 
 
 def test_with_one_generation_it_is_the_coverage_of_the_rounded_up_wilson_limits():

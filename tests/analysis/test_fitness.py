@@ -1,21 +1,21 @@
 import numpy as np
-import pandas as pd
+import pyarrow as pa
 import pytest
 from statsmodels.stats.weightstats import ttest_ind
 
-from analysis.bank import Bank
 from analysis.fitness import compare_means, error_histories
+from success_rates.banks.format import Bank
 
 
 def test_a_run_that_stopped_early_carries_its_last_value_forward():
-    records = pd.DataFrame({"best_by_generation": [[9, 4, 6], [7, 0], [5]]})
+    records = pa.table({"best_by_generation": [[9, 4, 6], [7, 0], [5]]})
     bank = Bank(records, {"settings": {"generations": 3}})
     assert error_histories(bank, runs=2).tolist() == [[9, 4, 6, 6], [7, 0, 0, 0]]
 
 
 def test_a_bank_without_history_is_named():
     with pytest.raises(ValueError, match="olson-a was evolved without history"):
-        error_histories(Bank(pd.DataFrame({"success": [True]}), {"experiment": "olson-a"}))
+        error_histories(Bank(pa.table({"success": [True]}), {"experiment": "olson-a"}))
 
 
 def test_means_are_compared_by_welchs_test_and_ties_count_half():

@@ -2,17 +2,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from scipy.stats import fisher_exact
 
-from analysis.bank import Bank
 from analysis.replication import PAPER_SETTINGS, against_paper
+from success_rates.banks.format import Bank
 
 PRINTED = pd.read_csv(Path(__file__).parents[2] / "data/paper/table3.csv")
 
 
 def parity_bank(successes, runs, **changes):
-    records = pd.DataFrame({"success": np.arange(runs) < successes})
+    records = pa.table({"success": np.arange(runs) < successes})
     return Bank(records, {"settings": PAPER_SETTINGS["parity"] | changes})
 
 

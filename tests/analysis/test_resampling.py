@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.performance import PAPER_METHODS, exact_grid, rate_grid
+from analysis.exact_grids import PAPER_METHODS, exact_grid, rate_grid
 from analysis.resampling import (
     bank_performance,
     bootstrap_successes,

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from gp_problems.banks.evolving import evolve_runs
-from gp_problems.experiment import Experiment
+from success_rates.banks.evolving import evolve_runs
+from success_rates.experiments.experiment import Experiment
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 RUNS = {"ant": 400, "multiplexer": 3000, "parity": 60, "regression": 600}

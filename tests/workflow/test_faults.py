@@ -29,7 +29,10 @@ def working_on_a_later_shard(project, snakemake):
                 words = child.cmdline()
             except psutil.Error:
                 continue
-            if "bank_jobs.evolve" in words and words[-1].split("/")[-1][:-4] not in stored:
+            if (
+                "success_rates.workflow.bank_jobs.evolve" in words
+                and words[-1].split("/")[-1][:-4] not in stored
+            ):
                 return child
         return None
 

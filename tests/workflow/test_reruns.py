@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from analysis.bank import read_bank
+from success_rates.banks.format import read_bank
 
 
 def experiment(problem, population):

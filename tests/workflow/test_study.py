@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 import yaml
 
-from analysis.bank import read_bank
+from success_rates.banks.format import read_bank
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -15,7 +15,7 @@ rule evolve:
     message:
         "Evolving runs {wildcards.first} to {wildcards.last} of {wildcards.key}"
     shell:
-        "{JOB} bank_jobs.evolve {params.request:q} {log:q}"
+        "{JOB} success_rates.workflow.bank_jobs.evolve {params.request:q} {log:q}"
 
 
 def shards_of(*experiments):
@@ -45,7 +45,7 @@ rule merge:
     message:
         "Merging the shards of {wildcards.experiment}"
     shell:
-        "{JOB} bank_jobs.merge {params.request:q} {log:q}"
+        "{JOB} success_rates.workflow.bank_jobs.merge {params.request:q} {log:q}"
 
 
 rule unarchive:
@@ -66,7 +66,7 @@ rule unarchive:
     message:
         "Checking the archived bank of {wildcards.experiment} against both engines"
     shell:
-        "{JOB} bank_jobs.unarchive {params.request:q} {log:q}"
+        "{JOB} success_rates.workflow.bank_jobs.unarchive {params.request:q} {log:q}"
 
 
 rule archive:
@@ -87,4 +87,4 @@ rule archive:
     message:
         "Archiving the banks"
     shell:
-        "{JOB} bank_jobs.write_archive {params.request:q} {log:q}"
+        "{JOB} success_rates.workflow.bank_jobs.write_archive {params.request:q} {log:q}"

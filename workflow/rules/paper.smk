@@ -1,6 +1,6 @@
 # A rule for each table and figure in figures/targets.py, one for each group, and the report.
 
-from success_rates.workflow.target_plan import TargetPlan, outputs
+from figures.workflow.plan import TargetPlan, outputs
 
 target_plan = TargetPlan(settings)
 
@@ -29,7 +29,7 @@ for target in target_plan.targets:
         message:
             "Making {rule}: {params.title}"
         shell:
-            "{JOB} figure_jobs.draw {params.request:q} {log:q}"
+            "{JOB} figures.workflow.jobs.draw {params.request:q} {log:q}"
 
 
 for group_name, members in target_plan.groups.items():
@@ -57,4 +57,4 @@ rule report:
     message:
         "Writing the report"
     shell:
-        "{JOB} figure_jobs.report {params.request:q} {log:q}"
+        "{JOB} figures.workflow.jobs.report {params.request:q} {log:q}"

@@ -8,7 +8,7 @@ SUMMARY_TABLES = ["summary", "comparisons"] if len(MAIN_BANKS) > 1 else ["summar
 rule summary:
     """Curves and effort depend on what the banks hold, so they are cleared and not declared."""
     input:
-        code_inputs("success_rates.commands.summarize", "success_rates.commands.summary_folder"),
+        code_inputs("success_rates.cli.summarize", "success_rates.summary.folder"),
         requests.on_file("summary", requests.encode(banks=MAIN_BANKS)),
         banks=rules.banks.input,
     output:

@@ -1,1 +1,0 @@
-"""Counts and banks in, numbers out. Nothing here plots or evolves."""

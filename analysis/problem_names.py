@@ -1,0 +1,8 @@
+"""What the tables and captions call the paper's four problems."""
+
+PROBLEM_NAMES = {
+    "ant": "Artificial ant",
+    "multiplexer": "6-multiplexer",
+    "parity": "Even-5-parity",
+    "regression": "Regression",
+}

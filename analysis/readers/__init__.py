@@ -1,1 +1,0 @@
-"""Readers that turn logs, tables and banks into groups of runs."""

@@ -1,1 +1,0 @@
-"""Numbers in, pictures and formatted tables out. The statistics live in `analysis`."""

@@ -1,1 +1,0 @@
-"""Tables and plots of a researcher's own runs."""

@@ -1,0 +1,1 @@
+"""What the Snakemake rules need in order to make the tables, the figures and the report."""

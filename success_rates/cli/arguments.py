@@ -1,0 +1,54 @@
+"""The arguments and options that the statistics commands share."""
+
+import re
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from success_rates.cli.output import Format
+
+MOST_RUNS = 100_000_000
+
+
+class Method(StrEnum):
+    WILSON = "wilson"
+    WALD = "wald"
+    AGRESTI_COULL = "agresti-coull"
+    CLOPPER_PEARSON = "clopper-pearson"
+    JEFFREYS = "jeffreys"
+
+
+def _checked_alpha(alpha: float) -> float:
+    if not 1e-9 <= alpha <= 0.5:
+        raise ValueError(
+            f"--alpha must lie between 1e-9 and 0.5, not {alpha:g}: a 95% interval has --alpha 0.05"
+        )
+    return alpha
+
+
+AlphaOption = Annotated[
+    float, typer.Option("--alpha", callback=_checked_alpha, help="1 minus the confidence level.")
+]
+MethodOption = Annotated[
+    Method, typer.Option("--method", case_sensitive=False, help="The kind of interval.")
+]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="How to print the result.")
+]
+
+
+def parse_counts(text: str) -> tuple[int, int]:
+    """The successes and the runs in "K/N"."""
+    match = re.fullmatch(r"\s*([0-9]{1,30})\s*/\s*([0-9]{1,30})\s*", text)
+    if not match:
+        raise ValueError(
+            f"{text!r} is not successes/runs in whole numbers, such as 12/50: "
+            "give the counts, not a rate, and leave out thousands separators"
+        )
+    successes, runs = map(int, match.groups())
+    if not 1 <= runs <= MOST_RUNS:
+        raise ValueError(f"{successes}/{runs}: the runs must number from 1 to {MOST_RUNS:,}")
+    if successes > runs:
+        raise ValueError(f"{successes}/{runs} has more successes than runs")
+    return successes, runs

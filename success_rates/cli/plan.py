@@ -1,0 +1,86 @@
+"""`success-rates plan`: how many runs to make."""
+
+from typing import Annotated
+
+import typer
+
+from success_rates.cli.arguments import AlphaOption, FormatOption
+from success_rates.cli.output import Format, show
+from success_rates.render.markup import Grid
+from success_rates.render.phrases import confidence
+from success_rates.render.spreadsheet import Row
+
+
+def plan(
+    half_width: Annotated[
+        float | None, typer.Option(metavar="E", help="The precision wanted: the rate ± E.")
+    ] = None,
+    rate: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="The rate that you expect.", show_default="0.5"),
+    ] = None,
+    detect: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="P1 P2", help="Two true rates that `compare` should tell apart."),
+    ] = None,
+    power: Annotated[
+        float | None,
+        typer.Option(help="The chance that it does tell them apart.", show_default="0.8"),
+    ] = None,
+    alpha: AlphaOption = 0.05,
+    output_format: FormatOption = Format.TEXT,
+) -> None:
+    """Find how many runs it takes to pin a rate down, or to tell two rates apart.
+
+    Example: success-rates plan --half-width 0.1
+
+    Example: success-rates plan --detect 0.3 0.5 --power 0.9
+    """
+    if half_width is not None and detect is None and power is None:
+        numbers, grid = _for_precision(half_width, 0.5 if rate is None else rate, alpha)
+    elif detect is not None and half_width is None and rate is None:
+        numbers, grid = _for_power(*detect, 0.8 if power is None else power, alpha)
+    else:
+        raise ValueError("give either --half-width E [--rate P] or --detect P1 P2 [--power 0.8]")
+    show(numbers, grid, output_format)
+
+
+def _for_precision(half_width: float, rate: float, alpha: float) -> tuple[Row, Grid]:
+    from success_rates.stats.coverage import exact_coverage
+    from success_rates.stats.planning import runs_for_half_width, wilson_half_width
+
+    runs = runs_for_half_width(half_width, rate, alpha)
+    reached = wilson_half_width(runs, rate, alpha)
+    coverage = float(exact_coverage(runs, rate, "wilson", alpha))
+    caveat = (
+        "No other observed rate gives a wider one."
+        if rate == 0.5
+        else f"It widens as the observed rate nears 0.5, up to "
+        f"±{wilson_half_width(runs, 0.5, alpha):.3g}."
+    )
+    grid = Grid(
+        ["Runs", "Rate", "Half-width", "Exact coverage"],
+        [[str(runs), f"{rate:g}", f"{reached:#.3g}", f"{coverage:.1%}"]],
+        text_columns=0,
+        note=f"The fewest runs at which the {confidence(alpha)} Wilson interval for an observed "
+        f"rate of {rate:g} has a half-width of at most {half_width:g}. {caveat}",
+    )
+    numbers = {"runs": runs, "rate": rate, "half_width": reached, "coverage": coverage}
+    return {**numbers, "alpha": alpha}, grid
+
+
+def _for_power(rate1: float, rate2: float, power: float, alpha: float) -> tuple[Row, Grid]:
+    from success_rates.stats.planning import fisher_power, runs_to_detect
+
+    runs = runs_to_detect(rate1, rate2, power, alpha)
+    reached = fisher_power(runs, rate1, rate2, alpha)
+    grid = Grid(
+        ["Runs per variant", "First rate", "Second rate", "Exact power"],
+        [[str(runs), f"{rate1:g}", f"{rate2:g}", f"{reached:.1%}"]],
+        text_columns=0,
+        note=f"If these are the true rates, Fisher's exact test at α = {alpha:g} finds the "
+        f"difference at least {100 * power:g}% of the time. The test is discrete, so a few more "
+        "runs can have slightly less power.",
+    )
+    numbers = {"runs": runs, "first_rate": rate1, "second_rate": rate2, "power": reached}
+    return {**numbers, "alpha": alpha}, grid

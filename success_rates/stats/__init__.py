@@ -1,0 +1,1 @@
+"""Numbers in, numbers out: intervals, comparisons, planning, curves and effort."""

@@ -1,0 +1,83 @@
+"""Compare the success rates of two independent sets of runs."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import gammaln
+
+from success_rates.stats.intervals import Floats, checked_counts, interval
+
+# As in R's fisher.test, tables whose probabilities differ by less than this ratio are tied.
+TIE = 1 + 1e-7
+
+
+class Comparison(NamedTuple):
+    """The first rate minus the second, the interval of that difference, and Fisher's p."""
+
+    difference: float
+    lower: float
+    upper: float
+    p_value: float
+
+
+def compare(k1: int, n1: int, k2: int, n2: int, alpha: float = 0.05) -> Comparison:
+    """Compare `k1` successes in `n1` runs with `k2` in `n2`.
+
+    The interval is Newcombe's hybrid score interval, which joins the two Wilson intervals, and the
+    p-value is that of Fisher's two-sided exact test. Swapping the sides only flips the sign.
+    """
+    lower, upper = interval([k1, k2], [n1, n2], "wilson", alpha)
+    rates = np.array([k1 / n1, k2 / n2])
+    below, above = rates - lower, upper - rates
+    difference = float(rates[0] - rates[1])
+    return Comparison(
+        difference,
+        max(-1.0, difference - float(np.hypot(below[0], above[1]))),
+        min(1.0, difference + float(np.hypot(above[0], below[1]))),
+        fisher_p(k1, n1, k2, n2),
+    )
+
+
+def fisher_p(k1: int, n1: int, k2: int, n2: int) -> float:
+    """The probability, given the margins, of a table that is no more likely than this one.
+
+    This is `scipy.stats.fisher_exact`, to which the tests hold it. Importing scipy.stats would
+    take longer than the second in which the `compare` command has to answer.
+    """
+    checked_counts([k1, k2], [n1, n2])
+    (n1, k1), (n2, k2) = sorted([(n1, k1), (n2, k2)])  # the same rounding for either order
+    total = k1 + k2
+    centre, reach = total * n1 / (n1 + n2), 20 * np.sqrt(n1)  # tables further out underflow
+    fewest, most = max(0, total - n2, int(centre - reach)), min(n1, total, int(centre + reach))
+    splits = np.arange(fewest, most + 1)
+
+    def log_weight(first: ArrayLike) -> Floats:
+        return _log_ways(first, n1) + _log_ways(np.subtract(total, first), n2)
+
+    logs = log_weight(splits)
+    weights = np.exp(logs - logs.max())
+    return min(1.0, float(weights[logs <= log_weight(k1) + np.log(TIE)].sum() / weights.sum()))
+
+
+def is_significant(p_value: float, alpha: float) -> bool:
+    """Whether p < alpha. An exact p can equal alpha, and rounding must not decide that case."""
+    return p_value * TIE < alpha
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Holm's adjusted p-values, in the order given.
+
+    Rejecting those below alpha keeps the chance of any false rejection at or below alpha.
+    """
+    p = np.asarray(p_values, float)
+    order = np.argsort(p)
+    adjusted = np.empty_like(p)
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(p.size, 0, -1))
+    return np.minimum(adjusted, 1.0)
+
+
+def _log_ways(chosen: ArrayLike, out_of: int) -> Floats:
+    """The logarithm of the binomial coefficient, less log(out_of!), which always cancels."""
+    k = np.asarray(chosen, float)
+    return -(gammaln(k + 1) + gammaln(out_of - k + 1))

@@ -1,0 +1,100 @@
+"""How often an interval holds the true rate, and how wide it is on average, without simulation."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betainc, gammaln, xlog1py, xlogy
+
+from success_rates.stats.intervals import Floats, checked_counts, interval
+
+# The paper calls a 95% interval poor below 92%: it then misses 1.6 times as often as it claims.
+POOR_MISS_RATIO = 1.6
+
+
+class CoverageDip(NamedTuple):
+    """A true rate at which an interval covers badly, and the coverage there."""
+
+    rate: float
+    coverage: float
+
+
+def exact_coverage(
+    runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05
+) -> Floats:
+    """The probability that the interval from `runs` runs holds the true rate, for each of `rates`.
+
+    The result has the shape of `rates`.
+    """
+    p = checked_rates(rates)
+    counts = plausible_counts(runs, p)
+    lower, upper = interval(counts, runs, method, alpha)
+    # Both limits rise with k, so the counts whose interval holds p are consecutive.
+    first = counts[0] + np.searchsorted(upper, p, side="left")
+    past_last = counts[0] + np.searchsorted(lower, p, side="right")
+    return at_least(first, runs, p) - at_least(past_last, runs, p)
+
+
+def expected_width(
+    runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05, clip: bool = False
+) -> Floats:
+    """The mean width of the interval from `runs` runs, for each of the true `rates`.
+
+    As in R's `binom.length`, limits outside [0, 1] count towards the width unless `clip` is set.
+    """
+    p = checked_rates(rates)
+    counts = plausible_counts(runs, p)
+    widths = interval(counts, runs, method, alpha, clip=clip).width
+    weights = binomial_pmf(counts, runs, p[..., np.newaxis])
+    # Dividing by the total cancels the rounding of log(n!), which shows at millions of runs.
+    return weights @ widths / weights.sum(axis=-1)
+
+
+def worst_coverage(
+    successes: int, runs: int, method: str = "wilson", alpha: float = 0.05
+) -> CoverageDip:
+    """The lowest coverage among the true rates that lie in the counts' Wilson interval.
+
+    The coverage at the observed rate alone would mislead: at 0 successes it is always 1.
+    """
+    low, high = map(float, interval(successes, runs, "wilson", alpha))
+    limits = np.concatenate(interval(plausible_counts(runs, [low, high]), runs, method, alpha))
+    # Coverage drops where the rate leaves one count's interval, so its minima lie beside a limit.
+    step = 1e-6 / runs
+    rates = np.concatenate([limits - step, limits + step, [low, high]])
+    rates = rates[(rates >= low) & (rates <= high)]
+    coverage = exact_coverage(runs, rates, method, alpha)
+    return CoverageDip(float(rates[coverage.argmin()]), float(coverage.min()))
+
+
+def is_poor(coverage: float, alpha: float) -> bool:
+    return 1 - coverage > POOR_MISS_RATIO * alpha
+
+
+def checked_rates(rates: ArrayLike) -> Floats:
+    p = np.asarray(rates, float)
+    valid = (p >= 0) & (p <= 1)
+    if not valid.all():
+        raise ValueError(f"a rate must lie between 0 and 1, not {p[~valid][0]:g}")
+    return p
+
+
+def plausible_counts(runs: int, rates: ArrayLike) -> Floats:
+    """Consecutive success counts that hold all but 1e-21 of the probability at each rate."""
+    checked_counts(0, runs)
+    reach = 5 * np.sqrt(runs)  # Hoeffding: the tails beyond hold at most 2 exp(−50)
+    first = max(0, int(runs * np.min(rates, initial=1.0) - reach))
+    last = min(runs, int(runs * np.max(rates, initial=0.0) + reach) + 1)
+    return np.arange(min(first, last), last + 1, dtype=float)
+
+
+def at_least(successes: ArrayLike, runs: int, rates: ArrayLike) -> Floats:
+    """The binomial probability of `successes` or more."""
+    k = np.asarray(successes, float)
+    return np.where(k <= 0, 1.0, np.where(k > runs, 0.0, betainc(k, runs - k + 1, rates)))
+
+
+def binomial_pmf(successes: Floats, runs: int, rates: ArrayLike) -> Floats:
+    p = np.asarray(rates, float)
+    log_ways = gammaln(runs + 1) - gammaln(successes + 1) - gammaln(runs - successes + 1)
+    return np.exp(log_ways + xlogy(successes, p) + xlog1py(runs - successes, -p))

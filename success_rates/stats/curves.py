@@ -1,0 +1,68 @@
+"""Success and fitness generation by generation, with pointwise confidence bands."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtrit
+
+from success_rates.stats.intervals import Floats, check_alpha, interval
+
+
+class Curve(NamedTuple):
+    """An estimate and its band, each with an entry for every one of `generation`."""
+
+    generation: NDArray[np.int64]
+    estimate: Floats
+    lower: Floats
+    upper: Floats
+
+
+def success_curve(
+    success_generations: ArrayLike, last_generation: int, alpha: float = 0.05
+) -> Curve:
+    """The share of runs that have succeeded by each generation from 0, with Wilson bands.
+
+    `success_generations` has an entry for each run: when it first succeeded, or NaN if never.
+    """
+    first_success = checked_generations(success_generations)
+    generation = np.arange(last_generation + 1)
+    successes = np.searchsorted(np.sort(first_success), generation, side="right")
+    runs = first_success.size
+    return Curve(generation, successes / runs, *interval(successes, runs, "wilson", alpha))
+
+
+def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
+    """The mean fitness in each generation from 0, with Student-t bands.
+
+    `histories` has, for each run, its fitness in generations 0, 1, 2... A run that stopped early
+    carries its last value forward. A generation in which any run's fitness is NaN or infinite has
+    no mean, and a single run has no band: those entries are NaN.
+    """
+    check_alpha(alpha)
+    runs = [np.asarray(history, float) for history in histories]
+    if not runs or not all(run.size for run in runs):
+        raise ValueError("a fitness curve needs at least one run, and a fitness for every run")
+    fitness = np.empty((len(runs), max(run.size for run in runs)))
+    for row, run in zip(fitness, runs, strict=True):
+        row[: run.size], row[run.size :] = run, run[-1]
+    # The largest float is a common penalty. It stands for infinity, and its square overflows.
+    fitness[np.abs(fitness) > 1e150] = np.nan
+    mean = fitness.mean(axis=0)
+    margin = np.full_like(mean, np.nan)
+    if len(runs) > 1:
+        standard_error = fitness.std(axis=0, ddof=1) / np.sqrt(len(runs))
+        margin = -stdtrit(len(runs) - 1, alpha / 2) * standard_error
+    return Curve(np.arange(mean.size), mean, mean - margin, mean + margin)
+
+
+def checked_generations(success_generations: ArrayLike) -> Floats:
+    generations = np.asarray(success_generations, float)
+    if generations.ndim != 1 or generations.size == 0:
+        raise ValueError("there must be at least one run, with one success generation each")
+    known = generations[~np.isnan(generations)]
+    invalid = known[(known < 0) | (known != np.floor(known)) | np.isinf(known)]
+    if invalid.size:
+        raise ValueError(f"a generation must be a whole number from 0, not {invalid[0]:g}")
+    return generations

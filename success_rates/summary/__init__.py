@@ -1,0 +1,1 @@
+"""A researcher's runs in, the tables and plots for a paper out."""

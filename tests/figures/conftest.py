@@ -1,0 +1,121 @@
+"""Results folders made from artificial banks, with the largest grids thinned for speed."""
+
+import shutil
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from analysis.replication import PAPER_SETTINGS
+from figures.extras import power
+from figures.output import write_target
+from figures.paper import fig1, fig3, fig4, table4
+from figures.report.page import write_report
+from figures.sources import Sources
+from figures.targets import TARGETS
+from success_rates.banks.format import Bank
+from success_rates.render import style
+
+PRINTED = Path(__file__).parents[2] / "data/paper"
+HOSTILE = r"<script>alert(1)</script> & $x_1$ \input{|}"
+
+
+def artificial_bank(problem, runs, rate, *, error=None, **changes):
+    """Exactly `rate` of the runs succeed, in a random order. `error` adds falling histories."""
+    rng = np.random.default_rng([runs, *problem.encode(), *repr(changes).encode()])
+    settings = PAPER_SETTINGS[problem] | changes
+    last = settings["generations"]
+    success = rng.permutation(runs) < round(rate * runs)
+    generation = np.where(success, rng.integers(last + 1, size=runs), np.nan)
+    records = pd.DataFrame({"success": success, "success_generation": generation})
+    if error is not None:
+        records["best_by_generation"] = [
+            np.linspace(60, 0, int(stop) + 1) if won else np.linspace(60, end, last + 1)
+            for won, stop, end in zip(success, generation, rng.poisson(error, runs), strict=True)
+        ]
+    about = {"experiment": problem, "problem": problem, "settings": settings, "seed": 1}
+    about |= {"protocol": 1, "checksum": f"{rng.integers(2**63):064x}", "origin": "evolved"}
+    about |= {"engines": ["compiled"], "versions": {"deap": "1.4"}, "platforms": [HOSTILE]}
+    return Bank(pa.Table.from_pandas(records), about)
+
+
+@pytest.fixture(scope="session")
+def make_bank():
+    return artificial_bank
+
+
+@contextmanager
+def thin_grids():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(style._RC, "savefig.dpi", 50)
+        patch.setattr(fig1, "RUNS", (30, 1000))
+        patch.setattr(fig3, "RATES", fig3.RATES[49::50])
+        patch.setattr(fig4, "RATES", fig4.RATES[::50])
+        patch.setattr(table4, "REPETITIONS", 3)
+        patch.setattr(power, "BANKS", 5)
+        yield
+
+
+@pytest.fixture(scope="session")
+def sources(tmp_path_factory):
+    """Banks of a fair size with the paper's rates, the first as if from the archive."""
+    rates = {"ant": 0.1317, "multiplexer": 0.9563, "parity": 0.061, "regression": 0.2946}
+    banks = {problem: artificial_bank(problem, 5000, rate) for problem, rate in rates.items()}
+    check = {"replayed": 50, "identical": 49, "deap_replayed": 3, "deap_identical": 2}
+    banks["ant"].metadata.update(origin="archive", archive_check=check)
+    banks["ant-progn4"] = artificial_bank("ant", 200, 0.02, progn4=True)
+    banks["multiplexer-1024"] = artificial_bank("multiplexer", 200, 1, population=1024)
+    banks["olson-a"] = artificial_bank("ant", 400, 0.1, error=20)
+    banks["olson-b"] = artificial_bank("ant", 400, 0.1, error=23, tournament_size=4)
+    settings = {
+        problem: {
+            "runs": 5000,
+            **PAPER_SETTINGS[problem],
+            "terminals": [HOSTILE],
+            "functions": ["f"],
+        }
+        for problem in rates
+    }
+    return Sources(1, tmp_path_factory.mktemp("ordinary"), PRINTED, banks, settings)
+
+
+@thin_grids()
+def write_all(targets, sources):
+    for target in targets:
+        banks = {name: sources.banks[name] for name in target.banks}
+        settings = sources.settings if target.reads_settings else {}
+        write_target(target, replace(sources, banks=banks, settings=settings))
+    write_report(sources)
+    return sources
+
+
+@pytest.fixture(scope="session")
+def write():
+    return thin_grids()(write_target)
+
+
+@pytest.fixture(scope="session")
+def ordinary(sources):
+    return write_all(TARGETS.values(), sources)
+
+
+@pytest.fixture(scope="session")
+def degenerate(ordinary, tmp_path_factory):
+    """Single runs, rates of exactly 0 and 1, and settings that are not the paper's."""
+    banks = {
+        "ant": artificial_bank("ant", 1, 0),
+        "multiplexer": artificial_bank("multiplexer", 600, 1, generations=0),
+        "parity": artificial_bank("parity", 600, 0, population=20, generations=3),
+        "regression": artificial_bank("regression", 1, 1),
+        "ant-progn4": artificial_bank("ant", 1, 0, progn4=True),
+        "multiplexer-1024": artificial_bank("multiplexer", 1, 1, population=1024),
+        "olson-a": artificial_bank("ant", 1, 1, error=0, generations=3),
+        "olson-b": artificial_bank("ant", 2, 0, error=20),
+    }
+    results = shutil.copytree(ordinary.results, tmp_path_factory.mktemp("degenerate") / "results")
+    affected = [target for target in TARGETS.values() if target.banks or target.needs]
+    return write_all(affected, replace(ordinary, results=results, banks=banks))

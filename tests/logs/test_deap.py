@@ -1,0 +1,76 @@
+import pandas as pd
+import pytest
+from deap import tools
+
+from success_rates.logs.study import read_study
+
+
+def logbook(minima, chapters=False):
+    """The logbook of a run, and what DEAP's algorithms print as it grows."""
+    book, printed = tools.Logbook(), ""
+    book.header = ["gen", "nevals", *(["size", "fitness"] if chapters else ["avg", "min"])]
+    for generation, best in enumerate(minima):
+        record = {"avg": 12345.678 / 10**generation, "min": best}
+        if chapters:
+            record = {"fitness": record, "size": {"avg": 3.0**generation, "min": 0}}
+        book.record(gen=generation, nevals=20, **record)
+        printed += book.stream + "\n"
+    return book, printed
+
+
+@pytest.mark.parametrize("name", ["deap_logbook.txt", "deap_logbook_multi.txt", "deap_pandas.csv"])
+def test_each_form_of_one_run_gives_the_same_result(samples, name):
+    study = read_study(samples / name, fitness="min", target=2)
+    assert study.groups[0].success_generations.tolist() == [29]
+    assert study.groups[0].histories.fitness.sum() == 160
+    assert not study.warnings
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_chapters_are_told_apart(write, streamed):
+    book, stream = logbook([9.5, 0.000123456, 0.0], chapters=True)
+    path = write(stream if streamed else str(book))
+    for column, generation in (("min", 2), ("fitness.min", 2), ("size.min", 0)):
+        (group,) = read_study(path, fitness=column, target=0).groups
+        assert group.success_generations.tolist() == [generation]
+
+
+def test_what_else_the_script_printed_is_passed_over(write, counts):
+    text = f"Start of evolution\n{logbook([3.5, 0.0])[1]}Best individual: add(x, 1)\n"
+    assert counts(write(text, "a/1.log"), target=0) == {"a": (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("best", "target", "warns"),
+    [(0.0100000004, 0.01, True), (0.0100002, 0.01, False), (1e-30, 0, False), (0.0, 0, False)],
+)
+def test_a_warning_comes_when_six_digits_decide(write, best, target, warns):
+    book, printed = logbook([3.5, best, 0.5])
+    warnings = read_study(write(printed), target=target).warnings
+    assert ["line 3: DEAP prints six digits" in warning for warning in warnings] == [True] * warns
+    exported = read_study(write(pd.DataFrame(book).to_csv()), target=target)
+    assert (exported.groups[0].successes, exported.warnings) == (best <= target, [])
+
+
+def test_chapters_lost_in_an_export_are_explained(samples):
+    with pytest.raises(ValueError, match=r"line 1: .*logbook\.chapters"):
+        read_study(samples / "deap_pandas_multi.csv", fitness="min", target=0)
+
+
+@pytest.mark.parametrize("lines_kept", [2, 3])
+def test_a_log_that_ends_before_the_others_is_refused(write, lines_kept):
+    printed = logbook([9.5, 8.5, 7.5])[1]
+    cut = "".join(printed.splitlines(keepends=True)[:lines_kept])
+    with pytest.raises(ValueError, match=rf"2\.txt, line {lines_kept}: .* cut short"):
+        read_study([write(printed, "1.txt"), write(cut, "2.txt")], target=0)
+
+
+def test_a_cut_inside_the_last_number_is_flagged(write):
+    printed = logbook([9.125, 0.125])[1]
+    assert "cut short" in read_study(write(printed.removesuffix("125\n")), target=0).warnings[0]
+    assert not read_study(write(str(logbook([9.125, 0.0])[0])), target=0).warnings
+
+
+def test_a_run_solved_at_once_keeps_its_generation(write):
+    paths = [write(logbook([0.0])[1], "1.txt"), write(logbook([2.5, 0.0])[1], "2.txt")]
+    assert read_study(paths, target=0).groups[0].success_generations.tolist() == [0, 1]

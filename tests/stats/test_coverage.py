@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binom
+
+from success_rates.stats.coverage import exact_coverage, expected_width, worst_coverage
+from success_rates.stats.intervals import METHODS, interval
+
+# binom.coverage and binom.length, from R's binom 1.1
+REFERENCE = pd.read_csv(Path(__file__).parents[1] / "reference/coverage.csv")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_coverage_and_width_are_those_of_r(method):
+    cases = REFERENCE[REFERENCE["method"] == method].groupby(["n", "alpha"])
+    assert len(cases) == 10
+    for (runs, alpha), rows in cases:
+        for function, column in ((exact_coverage, "coverage"), (expected_width, "expected_width")):
+            ours = function(runs, rows["p"], method, alpha)
+            np.testing.assert_allclose(ours, rows[column], rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("rate", [0, 1e-5, 0.3, 1])
+def test_leaving_out_implausible_counts_changes_nothing(rate):
+    runs = 200_000
+    counts = np.arange(runs + 1)
+    lower, upper = interval(counts, runs)
+    pmf = binom.pmf(counts, runs, rate)
+    assert exact_coverage(runs, rate) == pytest.approx(pmf[(lower <= rate) & (rate <= upper)].sum())
+    assert expected_width(runs, rate) == pytest.approx(pmf @ (upper - lower))
+
+
+def test_clipping_narrows_walds_interval_near_the_ends():
+    assert expected_width(10, 0.1, "wald", clip=True) < expected_width(10, 0.1, "wald") - 0.01
+
+
+@pytest.mark.parametrize("method", ["wilson", "wald", "agresti-coull"])
+@pytest.mark.parametrize(("successes", "runs"), [(0, 10), (3, 100), (12, 50), (50, 50)])
+def test_the_worst_coverage_is_the_least_on_a_fine_grid(method, successes, runs):
+    on_grid = exact_coverage(runs, np.linspace(*interval(successes, runs), 50_001), method).min()
+    assert on_grid - 1e-3 <= worst_coverage(successes, runs, method).coverage <= on_grid + 1e-6
+
+
+@pytest.mark.parametrize("rate", [-0.1, 1.5, np.nan])
+def test_a_rate_outside_0_to_1_is_refused(rate):
+    with pytest.raises(ValueError, match="between 0 and 1"):
+        exact_coverage(10, [0.5, rate])

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest, ttest_1samp
+
+from success_rates.stats.curves import fitness_curve, success_curve
+
+
+def test_success_accumulates_with_wilson_bands():
+    curve = success_curve([2, np.nan, 0, 2], last_generation=3)
+    assert curve.estimate.tolist() == [0.25, 0.25, 0.75, 0.75]
+    wilson = binomtest(3, 4).proportion_ci(method="wilson")
+    assert (curve.lower[3], curve.upper[3]) == pytest.approx(wilson)
+
+
+def test_a_run_that_stopped_early_carries_its_last_fitness_forward():
+    curve = fitness_curve([[9, 0], [8, 6, 5], [7, 7, 3]], alpha=0.1)
+    assert curve.estimate == pytest.approx([8, 13 / 3, 8 / 3])
+    student = ttest_1samp([0, 5, 3], 0).confidence_interval(0.9)
+    assert (curve.lower[2], curve.upper[2]) == pytest.approx(student)
+
+
+def test_one_run_has_no_band_and_an_infinite_fitness_no_mean():
+    assert np.isnan(fitness_curve([[3, 2]]).lower).all()
+    curve = fitness_curve([[np.inf, 1e308, 2], [1, 1e308, 4]])
+    np.testing.assert_equal(curve.estimate, [np.nan, np.nan, 3])
+
+
+@pytest.mark.parametrize("generations", [[], [-1], [1.5], [np.inf]])
+def test_impossible_generations_are_refused(generations):
+    with pytest.raises(ValueError, match="generation"):
+        success_curve(generations, 5)

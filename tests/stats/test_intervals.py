@@ -1,0 +1,85 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from statsmodels.stats.proportion import proportion_confint
+
+from success_rates.stats.intervals import METHODS, interval
+
+ROOT = Path(__file__).parents[2]
+
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
+counts = st.integers(1, 10**6).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
+methods = st.sampled_from(METHODS)
+alphas = st.floats(0.001, 0.3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_limits_are_those_of_r(method):
+    """R 4.5.3: binom::binom.confint(k, n, 1 - alpha), and qbeta for Jeffreys."""
+    reference = pd.read_csv(ROOT / "tests/reference/intervals.csv").set_index("method").loc[method]
+    for alpha, rows in reference.groupby("alpha"):
+        limits = interval(rows["k"], rows["n"], method, alpha, clip=False)
+        np.testing.assert_allclose(limits, [rows["lower"], rows["upper"]], rtol=0, atol=1e-9)
+
+
+def test_the_papers_counts_give_its_table_3():
+    printed = pd.read_csv(ROOT / "data/paper/table3.csv")
+    ours = [interval(row.k, row.n, row.method, row.alpha) for row in printed.itertuples()]
+    assert np.size(ours) == 48
+    np.testing.assert_allclose(ours, printed[["lower", "upper"]], rtol=0, atol=1.5e-6)
+
+
+@seeded
+@given(counts, methods, alphas)
+def test_limits_are_those_of_statsmodels(counts, method, alpha):
+    names = {"wald": "normal", "clopper-pearson": "beta", "agresti-coull": "agresti_coull"}
+    expected = proportion_confint(*counts, alpha, names.get(method, method))
+    np.testing.assert_allclose(interval(*counts, method, alpha), expected, rtol=0, atol=1e-9)
+
+
+@seeded
+@given(counts, methods, alphas)
+def test_more_confidence_never_narrows_an_interval(counts, method, alpha):
+    narrow, wide = interval(*counts, method, alpha), interval(*counts, method, alpha / 2)
+    assert 0 <= wide.lower <= narrow.lower <= narrow.upper <= wide.upper <= 1
+
+
+@seeded
+@given(st.integers(1, 300), methods, alphas)
+def test_limits_rise_with_the_successes(runs, method, alpha):
+    assert np.diff(interval(np.arange(runs + 1), runs, method, alpha)).min() >= 0
+
+
+@seeded
+@given(counts, alphas)
+def test_agresti_coull_contains_wilson_which_contains_the_estimate(counts, alpha):
+    outer, inner = (interval(*counts, method, alpha) for method in ("agresti-coull", "wilson"))
+    assert outer.lower - 1e-12 <= inner.lower <= counts[0] / counts[1]
+    assert counts[0] / counts[1] <= inner.upper <= outer.upper + 1e-12
+
+
+@pytest.mark.parametrize("method", ["wilson", "clopper-pearson"])
+def test_limits_reach_0_and_1_exactly(method):
+    runs = np.arange(1, 500)
+    assert (interval(0, runs, method, clip=False).lower == 0).all()
+    assert (interval(runs, runs, method, clip=False).upper == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((11, 10), "11/10"),
+        ((-1, 10), "-1/10"),
+        ((0, 0), "at least one run"),
+        ((1.5, 10), "whole numbers"),
+        ((1, 10, "exact"), "unknown method 'exact'"),
+        ((1, 10, "wilson", 1.0), "alpha"),
+    ],
+)
+def test_bad_input_is_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        interval(*arguments)
