@@ -27,6 +27,15 @@ class ReadOptions:
     generation: str | None = None
     folder_per_run: bool = False
     allow_uneven: bool = False
+    rows: str | None = None  # "runs" or "steps"
+    names: tuple[str, ...] = ()
+    wide: bool = False
+    where: tuple[str, ...] = ()  # each "COL=VALUE"
+    sheet: str | None = None
+    evaluations: str | None = None
+    budget: float | None = None
+    targets: tuple[float, ...] = ()
+    paired: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.by, str) or isinstance(self.run_id, str):

@@ -1,0 +1,54 @@
+"""The one table of runs that every source becomes, and that every statistic starts from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class RunTable:
+    """Judged runs in their groups. What the source does not record is NaN or NA.
+
+    Attributes
+    ----------
+    by : tuple of str
+        The grouping columns, as the user named them or the format supplies them, and last
+        "target" if there are several. Empty if groups are named after files, folders or banks.
+    groups : DataFrame
+        A row for each group: `name`, `key` (a tuple of text that follows `by`, or holds just the
+        name), `successes`, `runs`, `nan_runs` (failed runs with a NaN fitness), `criterion`,
+        `target`, `population`, `last_generation` and `last_evaluations`. The last two are NA
+        unless every success of the group has a known time in that unit.
+    runs : DataFrame
+        A row for each run and target: `group` (a row of `groups`), `success`,
+        `success_generation`, `success_evaluations`, `evaluations` (spent until the success, or
+        else until the run's end or the budget), `pair` (the value of `--paired`), and `origin`
+        and `line` for `source`. Tables of counts have no rows here.
+    steps : DataFrame or None
+        The logged fitness, in order of run and time, up to the budget: `run` (a row of `runs`,
+        under the first target), `generation`, `evaluations` and `fitness`. A group has steps for
+        all of its runs or for none.
+    maximize : bool
+        Whether a larger fitness is better.
+    files : list of Path
+        The files that were read.
+    origins : list of str
+        For each file or DataFrame, its name and its word for a row, such as "runs.csv, line".
+    notes, warnings : list of str
+        How the source was understood, and what may be wrong with it.
+    """
+
+    by: tuple[str, ...]
+    groups: pd.DataFrame
+    runs: pd.DataFrame
+    steps: pd.DataFrame | None
+    maximize: bool
+    files: list[Path]
+    origins: list[str]
+    notes: list[str]
+    warnings: list[str]
+
+    def source(self, run: int) -> str:
+        """Where a row of `runs` came from, for a message: "runs.csv, line 12"."""
+        return f"{self.origins[self.runs['origin'].iloc[run]]} {self.runs['line'].iloc[run]}"
