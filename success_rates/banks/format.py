@@ -125,7 +125,29 @@ def check_writable(path: Path) -> None:
 
 
 def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
-    """Open a bank or a shard, and verify that its runs are as they were written."""
+    """Open a bank or a shard, and verify that it is as it was written.
+
+    Parameters
+    ----------
+    path : str or Path
+        A Parquet file that `run` or the workflow has written.
+
+    Returns
+    -------
+    Bank
+        `records` is a DataFrame with a row for each run, and `metadata` says what was run.
+
+    Raises
+    ------
+    ValueError
+        If the file is damaged, or is no bank. The message names the file and the remedy.
+
+    Examples
+    --------
+    >>> bank = sr.read_bank("data/banks/ant.parquet")
+    >>> bank.runs, bank.metadata["settings"]["population"]
+    (100000, 500)
+    """
     try:
         table = pq.ParquetFile(path, page_checksum_verification=True).read()
         metadata = json.loads(table.schema.metadata[METADATA_KEY])

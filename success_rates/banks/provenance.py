@@ -8,14 +8,20 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-PACKAGES = ("success-rates", "deap", "numba", "numpy", "pyarrow")
+from success_rates import __version__
+
+PACKAGES = ("deap", "numba", "numpy", "pyarrow")
 
 
 def evolved_here(engine: str) -> dict[str, Any]:
     return {
         "origin": "evolved",
         "engines": [engine],
-        "versions": {"python": platform.python_version(), **{p: version(p) for p in PACKAGES}},
+        "versions": {
+            "python": platform.python_version(),
+            "success-rates": __version__,
+            **{package: version(package) for package in PACKAGES},
+        },
         "platforms": [this_platform()],
     }
 

@@ -6,9 +6,11 @@ not wait for Numba or Matplotlib to load.
 
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
+from success_rates import __version__
 from success_rates.cli.compare import compare
 from success_rates.cli.evolution import replay, run
 from success_rates.cli.interval import interval
@@ -25,6 +27,21 @@ app = typer.Typer(
 for command in (interval, compare, plan, summarize, run, replay):
     app.command()(command)
 app.command(context_settings=PASS_ARGUMENTS_ON)(reproduce)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"success-rates {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
