@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from analysis.exact_grids import ALPHA
 from success_rates.banks.format import Bank
@@ -19,11 +20,9 @@ _SHARED_SETTINGS = {
     "tournament_size": 7,
     "crossover_rate": 0.9,
     "max_depth": 17,
-    "min_initial_depth": 2,
-    "max_initial_depth": 6,
-    "function_point_rate": 0.9,
 }
-# What the paper ran, which is not always what its Table 2 prints: see docs/protocol.md.
+# What we take the paper to have run, which is not always what it prints: see docs/protocol.md.
+# A bank records any further setting only if it is not at its default.
 PAPER_SETTINGS: dict[str, dict[str, Any]] = {
     "ant": _SHARED_SETTINGS | {"steps": 600, "progn4": False},
     "multiplexer": _SHARED_SETTINGS,
@@ -41,12 +40,26 @@ class Agreement(StrEnum):
 
 def departures(problem: str, settings: Mapping[str, Any]) -> str:
     """The settings that are not the paper's, as "population = 20; steps = 400", or "none"."""
+    papers = PAPER_SETTINGS[problem]
     altered = [
-        f"{name} = {str(settings[name]).lower()}"
-        for name, papers in PAPER_SETTINGS[problem].items()
-        if settings.get(name, papers) != papers
+        f"{name} = {_text(settings[name])}"
+        for name in dict.fromkeys([*papers, *settings])
+        if name in settings and settings[name] != papers.get(name)
     ]
     return "; ".join(altered) or UNALTERED
+
+
+def in_words(altered: str) -> str:
+    """What `departures` gives, for a reader who does not know the names of our settings."""
+    settings = (setting.partition(" = ") for setting in altered.split("; "))
+    phrases = (f"{name.replace('_', ' ')} {value}" for name, _, value in settings)
+    return "; ".join(phrases).replace("progn4 true", "with Progn4")
+
+
+def stopped_after(generation: int, bank: Bank) -> Bank:
+    """The labels that the runs would have had if `generation` had been their last."""
+    succeeded = bank.table["success_generation"].to_numpy() <= generation
+    return Bank(pa.table({"success": succeeded}), bank.metadata)
 
 
 def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, Any]:
@@ -84,3 +97,9 @@ def agreement(rates: pd.DataFrame) -> "pd.Series[str]":
     outcomes[compared.index[holm(compared["p_value"]) < ALPHA]] = Agreement.DIFFERS
     outcomes[~as_in_paper] = Agreement.ALTERED
     return outcomes
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(str, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -19,7 +19,7 @@ def write_target(target: Target, sources: Sources) -> None:
         first.write_text(markup.markdown(table.grid), encoding="utf-8")
         second.write_text(markup.latex(table.grid), encoding="utf-8")
     else:
-        from figures import style  # Matplotlib takes longer to load than most tables take to make
+        from success_rates.render import style  # Matplotlib loads slower than a table is made
 
         with style.journal_style():
             plot: Plot = make(sources)

@@ -6,7 +6,8 @@ import pyarrow as pa
 import pytest
 from scipy.stats import fisher_exact
 
-from analysis.replication import PAPER_SETTINGS, against_paper
+from analysis.replication import PAPER_SETTINGS, against_paper, in_words
+from gp_problems.catalogue import recorded_settings
 from success_rates.banks.format import Bank
 
 PRINTED = pd.read_csv(Path(__file__).parents[2] / "data/paper/table3.csv")
@@ -28,3 +29,15 @@ def test_the_difference_is_ours_minus_the_papers_and_both_are_samples():
 def test_altered_settings_are_named():
     row = against_paper(parity_bank(0, 1, population=20, generations=3), "parity", PRINTED)
     assert row["altered_settings"] == "population = 20; generations = 3"
+
+
+@pytest.mark.parametrize("problem", PAPER_SETTINGS)
+def test_the_engines_defaults_are_the_papers_settings(problem):
+    assert recorded_settings(problem, {}) == PAPER_SETTINGS[problem]
+
+
+def test_a_setting_that_the_paper_does_not_have_is_an_alteration():
+    bank = parity_bank(0, 1, mutation_rate=0.1, functions=["and", "nand"])
+    altered = against_paper(bank, "parity", PRINTED)["altered_settings"]
+    assert altered == "mutation_rate = 0.1; functions = and, nand"
+    assert in_words(altered) == "mutation rate 0.1; functions and, nand"
