@@ -17,22 +17,23 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from success_rates.banks.columns import FURTHER_KINDS, further_columns, schema_of
+
 if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT_VERSION = 1
+# Only a bank with further columns has this format, so that release 0.1 can read all the others.
+FURTHER_COLUMNS_FORMAT = 2
 MAX_RUNS = 10_000_000
 METADATA_KEY = b"success_rates"
-COLUMNS = {
-    "run": pa.int64(),
-    "success": pa.bool_(),
-    "success_generation": pa.int64(),
-    "best_fitness": pa.float64(),
-    "mean_size": pa.float64(),
-}
-HISTORY_COLUMN = {"best_by_generation": pa.list_(pa.field("element", pa.float64()))}
 IDENTITY_KEYS = ("experiment", "seed", "problem", "settings", "protocol", "history")
 _FILE_KEYS = ("format_version", "first_run", "runs", "checksum")
+_KINDS: dict[str, Any] = {
+    **{"experiment": str, "seed": int, "problem": str, "settings": dict, "protocol": int | str},
+    **{"history": bool, "first_run": int, "runs": int, "checksum": str},
+}
+_UNREADABLE = (OSError, ValueError, pa.ArrowException)
 REMEDY = "restore it from a copy, or evolve it again"
 
 
@@ -92,13 +93,9 @@ class Bank:
         return Bank(self.table, self.metadata | facts)
 
 
-def schema_of(history: bool) -> pa.Schema:
-    return pa.schema(COLUMNS | HISTORY_COLUMN if history else COLUMNS)
-
-
 def write_bank(bank: Bank, path: Path) -> None:
     metadata = bank.metadata | {
-        "format_version": FORMAT_VERSION,
+        "format_version": FURTHER_COLUMNS_FORMAT if further_columns(bank.table) else FORMAT_VERSION,
         "first_run": bank.table["run"][0].as_py(),
         "runs": bank.runs,
         "checksum": checksum(bank.table),
@@ -148,20 +145,42 @@ def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
     >>> bank.runs, bank.metadata["settings"]["population"]
     (100000, 500)
     """
+    if not Path(path).is_file():
+        raise BankError(f"{path} is not a file: {remedy}")
     try:
-        table = pq.ParquetFile(path, page_checksum_verification=True).read()
-        metadata = json.loads(table.schema.metadata[METADATA_KEY])
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            table, footer = file.read(), file.metadata.metadata
+        # Parquet has no checksum for metadata, but holds ours twice: in Arrow's schema as well.
+        stored = _stored_metadata(footer)
+        if stored != _stored_metadata(table.schema.metadata):
+            raise ValueError("its two copies of the metadata differ")
+        metadata = json.loads(stored)
         version = metadata["format_version"]
-    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
-        raise BankError(f"{path} is truncated or unreadable ({error}): {remedy}") from error
-    if version != FORMAT_VERSION:
+        table.validate(full=True)
+    except (*_UNREADABLE, KeyError, TypeError) as error:
+        cause = " ".join(str(error).split())
+        raise BankError(f"{path} is truncated or unreadable ({cause}): {remedy}") from error
+    if version not in (FORMAT_VERSION, FURTHER_COLUMNS_FORMAT):
         raise BankError(
-            f"{path} has format {version}, and this release reads format {FORMAT_VERSION}: "
-            "upgrade success-rates"
+            f"{path} has format {version}, and this release reads formats up to "
+            f"{FURTHER_COLUMNS_FORMAT}: upgrade success-rates"
         )
     if fault := _fault(table, metadata):
         raise BankError(f"{path} {fault}: {remedy}")
     return Bank(table.replace_schema_metadata(), metadata)
+
+
+def is_bank(path: str | Path) -> bool:
+    """Whether a Parquet file is one for `read_bank`, judging by its footer alone.
+
+    A file whose footer is lost counts as a bank, since no other reader could open it either.
+    """
+    try:
+        with pq.ParquetFile(path) as file:
+            copies = file.metadata.metadata, file.schema_arrow.metadata
+    except _UNREADABLE:
+        return True
+    return any(METADATA_KEY in (copy or {}) for copy in copies)
 
 
 def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str) -> Bank:
@@ -176,10 +195,23 @@ def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str
     return bank
 
 
+def _stored_metadata(pairs: dict[bytes, bytes] | None) -> bytes:
+    if not pairs or METADATA_KEY not in pairs:
+        raise ValueError("it lacks the metadata of a bank")
+    return pairs[METADATA_KEY]
+
+
 def _fault(table: pa.Table, metadata: dict[str, Any]) -> str | None:
-    if missing := [key for key in IDENTITY_KEYS + _FILE_KEYS if key not in metadata]:
-        return f"is damaged (its metadata lacks {missing[0]!r})"
-    if not table.schema.equals(schema_of(metadata["history"])):
+    for key, kind in _KINDS.items():
+        if not isinstance(metadata.get(key), kind):
+            return f"is damaged (its metadata lacks a valid {key!r})"
+    fixed = list(schema_of(metadata["history"]))
+    further = list(table.schema)[len(fixed) :]
+    if (
+        list(table.schema)[: len(fixed)] != fixed
+        or bool(further) != (metadata["format_version"] == FURTHER_COLUMNS_FORMAT)
+        or any(column.type not in FURTHER_KINDS for column in further)
+    ):
         return "has been altered (its columns are not a bank's)"
     first, stop = metadata["first_run"], metadata["first_run"] + metadata["runs"]
     if table.num_rows != stop - first or (table["run"].to_numpy() != np.arange(first, stop)).any():
@@ -192,13 +224,20 @@ def _fault(table: pa.Table, metadata: dict[str, Any]) -> str | None:
 def checksum(table: pa.Table) -> str:
     """SHA-256 of the values, which does not depend on how a Parquet writer encodes them."""
     digest = hashlib.sha256()
-    for column in table.columns:
+    further = further_columns(table)
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        if name in further:
+            digest.update(json.dumps([name, str(column.type)]).encode())
+        if pa.types.is_string(column.type):
+            digest.update(json.dumps(column.to_pylist()).encode())
+            continue
         is_list = pa.types.is_list(column.type)
         for part in (
             (pc.list_value_length(column), pc.list_flatten(column)) if is_list else [column]
         ):
+            numbers = part.cast(pa.float64(), safe=False).fill_null(0)
             digest.update(part.is_null().to_numpy().tobytes())
-            digest.update(part.cast(pa.float64()).fill_null(0).to_numpy().astype("<f8").tobytes())
+            digest.update(numbers.to_numpy().astype("<f8").tobytes())
     return digest.hexdigest()
 
 

@@ -5,6 +5,7 @@ import math
 import platform
 from array import array
 from collections.abc import Sequence
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -17,11 +18,7 @@ def evolved_here(engine: str) -> dict[str, Any]:
     return {
         "origin": "evolved",
         "engines": [engine],
-        "versions": {
-            "python": platform.python_version(),
-            "success-rates": __version__,
-            **{package: version(package) for package in PACKAGES},
-        },
+        "versions": dict(_versions()),
         "platforms": [this_platform()],
     }
 
@@ -32,14 +29,23 @@ def combined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
     return {
         "origin": "evolved",
         "engines": sorted({engine for part in parts for engine in part["engines"]}),
-        "versions": {
-            package: ", ".join(sorted({part["versions"].get(package, "none") for part in parts}))
-            for package in packages
-        },
+        "versions": {package: _all_versions(package, parts) for package in packages},
         "platforms": sorted({name for part in parts for name in part["platforms"]}),
     }
 
 
+def _all_versions(package: str, parts: Sequence[dict[str, Any]]) -> str:
+    listed = (part["versions"].get(package, "none").split(", ") for part in parts)
+    return ", ".join(sorted({version for versions in listed for version in versions}))
+
+
+@cache
+def _versions() -> dict[str, str]:
+    ours = {"python": platform.python_version(), "success-rates": __version__}
+    return ours | {package: version(package) for package in PACKAGES}
+
+
+@cache
 def this_platform() -> str:
     """The system, its C library, and a digest of how that library rounds.
 

@@ -1,21 +1,29 @@
 """Shards: the pieces in which a bank is evolved, each kept for good once it is finished."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from time import process_time
+from typing import NamedTuple
 
-import pyarrow as pa
+import numpy as np
 
-from success_rates.banks import provenance
-from success_rates.banks.evolving import evolve_runs
+from success_rates.banks.evolving import Evolver, Watch
 from success_rates.banks.format import Bank, BankError, read_expected, write_bank
+from success_rates.banks.joining import join, noting_rule
 from success_rates.experiments.experiment import Experiment
+from success_rates.stats.stopping import StoppingRule
 
 REMEDY = "delete it and run the command again to evolve it anew"
 _FILE_NAME = re.compile(r"(0|[1-9][0-9]*)-(0|[1-9][0-9]*)\.parquet")
+
+
+class _Needed(NamedTuple):
+    """The runs that a stopping rule is known to need, and those of them that no shard holds."""
+
+    runs: int
+    missing: list[range]
 
 
 @dataclass(frozen=True)
@@ -52,29 +60,60 @@ class Shards:
             gaps.append(range(reached, runs))
         return finished, gaps
 
-    def evolve(
-        self, shard: range, engine: str, watch: Callable[[range], Iterable[int]] = iter
-    ) -> None:
-        """Evolve and store a shard, unless an earlier attempt has. `watch` can show progress."""
-        if self.path(shard).exists():
-            return
-        started = process_time()
-        bank = evolve_runs(self.experiment, watch(shard), engine)
-        write_bank(bank.noting(cpu_seconds=round(process_time() - started, 3)), self.path(shard))
+    def evolve(self, shard: range, engine: str, watch: Watch = iter, cores: int = 1) -> None:
+        """Evolve and store a shard, unless an earlier attempt has."""
+        with Evolver(self.experiment, engine, cores) as evolver:
+            self._store(shard, evolver, watch)
 
     def merge(self, runs: int) -> Bank:
         """The first `runs` runs. Nothing in the result depends on how they were sharded."""
-        tables, reached = [], 0
-        parts = self._read(runs)
-        for shard, part in parts.items():
-            tables.append(part.table.slice(reached - shard.start, min(shard.stop, runs) - reached))
-            reached = shard.stop
-        combined = provenance.combined([part.provenance for part in parts.values()])
-        return Bank(pa.concat_tables(tables), self.experiment.identity | combined)
+        return join(list(self._read(runs).values()), runs)
+
+    def stopped_at(self, rule: StoppingRule) -> int | None:
+        """The runs at which `rule` ends the experiment, or None while some are missing."""
+        needed = next(self._needs(rule))
+        return None if needed.missing else needed.runs
+
+    def evolve_until(
+        self, rule: StoppingRule, engine: str, shard_size: int, cores: int = 1, watch: Watch = iter
+    ) -> None:
+        """Evolve the missing runs that `rule` asks for, and not one more."""
+        with Evolver(self.experiment, engine, cores) as evolver:
+            for needed in self._needs(rule):
+                for shard in (shard for gap in needed.missing for shard in split(gap, shard_size)):
+                    self._store(shard, evolver, watch)
+
+    def merge_until(self, rule: StoppingRule) -> Bank:
+        """The runs up to where `rule` stops, with the rule in the metadata."""
+        return noting_rule(self.merge(next(self._needs(rule)).runs), rule)
 
     def cpu_seconds(self, runs: int) -> float:
         """What the shards behind the first `runs` runs took to evolve."""
         return sum(part.provenance["cpu_seconds"] for part in self._read(runs).values())
+
+    def _store(self, shard: range, evolver: Evolver, watch: Watch) -> None:
+        if not self.path(shard).exists():
+            started = evolver.cpu_seconds
+            bank = evolver.evolve(shard, watch(shard))
+            seconds = round(evolver.cpu_seconds - started, 3)
+            write_bank(bank.noting(cpu_seconds=seconds), self.path(shard))
+
+    def _needs(self, rule: StoppingRule) -> Iterator[_Needed]:
+        """What `rule` needs next, until nothing is missing. Each shard is read once."""
+        labels = np.zeros(0, bool)
+        while (runs := rule.earliest_stop(labels)) > len(labels):
+            finished, gaps = self.cover(runs)
+            if gaps:
+                yield _Needed(runs, gaps)
+                continue
+            for shard in finished:
+                if shard.stop > len(labels):
+                    later = self._open(shard).labels[len(labels) - shard.start :]
+                    labels = np.concatenate([labels, later])
+        yield _Needed(runs, [])
+
+    def _open(self, shard: range) -> Bank:
+        return read_expected(self.path(shard), self.experiment.identity, shard, REMEDY)
 
     def _read(self, runs: int) -> dict[range, Bank]:
         finished, gaps = self.cover(runs)
@@ -85,9 +124,7 @@ class Shards:
         parts = {}
         for shard in finished:
             try:
-                parts[shard] = read_expected(
-                    self.path(shard), self.experiment.identity, shard, REMEDY
-                )
+                parts[shard] = self._open(shard)
             except BankError as error:
                 faults.append(str(error))
         if faults:

@@ -2,29 +2,46 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from gp_problems.catalogue import evolver, recorded_settings
 from gp_problems.history import History
 from gp_problems.problem import PROTOCOL_VERSION
-from success_rates.experiments.own_function import load_runner
+from success_rates.experiments.own_function import OwnFunction
 from success_rates.experiments.record import Record
+from success_rates.experiments.user_code import searching
+from success_rates.experiments.versions import located, source_version, stated_version
 
 DEFAULT_SEED = 2016  # the paper's year
 
 
 @dataclass(frozen=True)
 class Experiment:
-    """Everything that decides a run's record, apart from the run's number."""
+    """Everything that decides a run's record, apart from the run's number.
+
+    Make one with `of_problem` or `of_function`, and pass it to `run` or `replay`. Each run's seed
+    is a hash of the master seed, the name and the run's number, so that experiments of different
+    names are independent, and any run can be made without those before it.
+
+    Examples
+    --------
+    >>> experiment = sr.Experiment.of_problem("multiplexer", {"population": 200}, name="small")
+    >>> experiment.settings["population"], experiment.settings["generations"]
+    (200, 50)
+    """
 
     name: str
     seed: int
-    problem: str  # one of the four, or a user's `module:function`
-    settings: Mapping[str, Any]  # all of them, defaults included
-    protocol: int | str = PROTOCOL_VERSION  # for a user's function, the version of its code
+    problem: str  # one of ours, or a user's `module:function`
+    settings: Mapping[str, Any]  # as its bank records them
+    protocol: int | str = PROTOCOL_VERSION  # for a user's function, its version (versions.py)
     history: bool = False  # whether its bank keeps the best fitness of every generation
+    # Where a user's data files and modules lie. What they hold is in `protocol`.
+    inputs: Sequence[str] = field(default=(), compare=False)
+    folders: Sequence[str] = field(default=(), compare=False)
 
     @classmethod
     def of_problem(
@@ -36,8 +53,75 @@ class Experiment:
         seed: int = DEFAULT_SEED,
         history: bool = False,
     ) -> Self:
+        """Runs of genetic programming on one of the built-in problems.
+
+        Parameters
+        ----------
+        problem : str
+            "ant", "multiplexer", "parity" or "regression".
+        settings : dict, optional
+            Settings in place of the paper's, as docs/protocol.md lists them.
+        name : str, optional
+            By default the problem's. Each name has random streams of its own.
+        seed : int
+            The master seed.
+        history : bool
+            Whether its bank keeps the best fitness of every generation.
+        """
         complete = recorded_settings(problem, settings)
         return cls(name or problem, seed, problem, complete, history=history)
+
+    @classmethod
+    def of_function(
+        cls,
+        function: str,
+        settings: Mapping[str, Any] | None = None,
+        *,
+        name: str | None = None,
+        seed: int = DEFAULT_SEED,
+        history: bool = False,
+        version: str | int | None = None,
+        inputs: Iterable[str | Path] = (),
+        folders: Iterable[str | Path] = (".",),
+    ) -> Self:
+        """Runs of your own algorithm.
+
+        Parameters
+        ----------
+        function : str
+            "module:function". It is called as `function(seed, settings)`, and returns True, False
+            or a dictionary with the key "success", as docs/your-experiment.md describes.
+        settings : dict, optional
+            Anything that JSON can hold.
+        name, seed, history
+            As for `of_problem`.
+        version : str or int, optional
+            Your own name for the state of the code. By default it is a digest of the module, and
+            of what that imports from your project.
+        inputs : list of paths
+            The data files, or folders of them, that the outcomes depend on.
+        folders : list of paths
+            Where to look for the inputs, and for the module before the installed packages.
+
+        Examples
+        --------
+        >>> settings = {"bits": 20, "population": 30, "generations": 5, "crossover_rate": 0.9}
+        >>> experiment = sr.Experiment.of_function("onemax:run", settings, folders=["examples"])
+        >>> experiment.protocol
+        'source ...'
+        """
+        module, _, called = str(function).partition(":")
+        if not (called.isidentifier() and all(module.split("."))) or "/" in module:
+            raise ValueError(f"{function!r} is not of the form module:function")
+        searched = tuple(str(folder.absolute()) for folder in _paths(folders))
+        files = located(_paths(inputs), searched)
+        if version is None:
+            with searching(searched):
+                protocol = source_version(function, files)
+        else:
+            protocol = stated_version(version, files)
+        stored = _as_stored(settings or {})
+        return cls(name or function, seed, function, stored, protocol, history, files, searched)
 
     @property
     def is_own_function(self) -> bool:
@@ -46,8 +130,14 @@ class Experiment:
     @property
     def identity(self) -> dict[str, Any]:
         """The experiment as a bank's metadata states it."""
-        described = asdict(self)
-        return {"experiment": described.pop("name"), **described}
+        return {
+            "experiment": self.name,
+            "seed": self.seed,
+            "problem": self.problem,
+            "settings": _as_stored(self.settings),
+            "protocol": self.protocol,
+            "history": self.history,
+        }
 
     @property
     def key(self) -> str:
@@ -61,13 +151,30 @@ class Experiment:
         return int.from_bytes(digest[: 4 if self.is_own_function else 8], "big")
 
     def runner(self, engine: str = "compiled") -> Callable[[int], Record]:
-        """A function from a run's number to its record."""
+        """A function from a run's number to its record, which works in this process."""
         if self.is_own_function:
-            run_own = load_runner(self.problem, str(self.protocol), self.settings)
-            return lambda run: run_own(run, self.run_seed(run))
+            own = OwnFunction(
+                self.problem, str(self.protocol), self.settings, self.inputs, self.folders
+            )
+            return lambda run: own(run, self.run_seed(run))
         evolve = evolver(self.problem, self.settings, engine)
         return lambda run: Record.of(evolve(self.run_seed(run)))
 
     def replay(self, run: int, engine: str = "compiled") -> History:
-        """One run of one of the four problems, in full."""
+        """One run of a built-in problem, in full."""
         return evolver(self.problem, self.settings, engine)(self.run_seed(run))
+
+
+def _paths(paths: str | Path | Iterable[str | Path]) -> list[Path]:
+    return [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
+
+
+def _as_stored(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Settings reach a user's function, and the bank's metadata, by way of JSON."""
+
+    def plain(value: Any) -> Any:
+        if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+            return value.tolist()
+        raise ValueError(f"settings: JSON cannot hold {value!r}: give it as text, in quotes")
+
+    return json.loads(json.dumps(dict(settings), default=plain))

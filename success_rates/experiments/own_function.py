@@ -1,79 +1,92 @@
-"""A user's own algorithm, named as `module:function`, in place of the four problems."""
+"""Call a user's own algorithm, named as `module:function`, in place of one of our problems."""
 
 import copy
-import hashlib
 import importlib
-import importlib.util
-import operator
-from collections.abc import Callable, Mapping
-from dataclasses import fields
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import chdir, suppress
+from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from success_rates.experiments import versions
+from success_rates.experiments.outcome import record_of
 from success_rates.experiments.record import Record
+from success_rates.experiments.user_code import is_users, searching, source_files
+
+log = logging.getLogger("success_rates")
 
 
 class RunError(Exception):
-    """A run of a user's function gave no outcome. That is not the same as a failure."""
+    """A run gave no outcome. That is not the same as a failure."""
 
 
-def source_version(function: str) -> str:
-    """A digest of the function's module, so that runs of edited code never join older ones."""
-    module = function.partition(":")[0]
-    try:
-        spec = importlib.util.find_spec(module)
-    except ModuleNotFoundError:  # its parent package
-        spec = None
-    if spec is None or not spec.has_location:
-        raise ValueError(
-            f"no module {module!r} in the working folder, beside the config file or installed"
-        )
-    return "source " + hashlib.sha256(Path(str(spec.origin)).read_bytes()).hexdigest()[:12]
+class OwnFunction:
+    """A user's function, imported into this process."""
 
+    def __init__(
+        self,
+        function: str,
+        version: str,
+        settings: Mapping[str, Any],
+        inputs: Sequence[str],
+        folders: Sequence[str],
+    ) -> None:
+        self._name, self._settings = function, settings
+        module, _, name = function.partition(":")
+        self._examined = set(sys.modules)
+        with searching(folders), chdir(Path.cwd()):
+            versions.check_source(function, version)
+            sources = source_files(module).values()
+            for source in sources:
+                _drop_stale_bytecode(source)
+            try:
+                self._function: Any = getattr(importlib.import_module(module), name, None)
+            except (Exception, SystemExit) as error:
+                raise RunError(f"module {module!r} could not be imported: {error!r}") from error
+            # Importing may have changed both, and the function counts on that.
+            self._path, self._folder = sys.path.copy(), Path.cwd()
+        if not callable(self._function):
+            raise ValueError(f"module {module!r} has no function {name!r}")
+        self._follows_source = version.startswith(versions.SOURCE)
+        self._followed = {p.resolve() for p in (*sources, *versions.input_files(inputs).values())}
 
-def load_runner(
-    function: str, version: str, settings: Mapping[str, Any]
-) -> Callable[[int, int], Record]:
-    """A function from a run's number and seed to its record."""
-    module, _, name = function.partition(":")
-    if version.startswith("source ") and version != source_version(function):
-        raise ValueError(f"module {module!r} was edited while its runs were waiting: start again")
-    own = getattr(importlib.import_module(module), name, None)
-    if not callable(own):
-        raise ValueError(f"module {module!r} has no function {name!r}")
-
-    def run_own(run: int, seed: int) -> Record:
+    def __call__(self, run: int, seed: int) -> Record:
+        where = f"in run {run}, seed {seed}"
+        outer_path, sys.path = sys.path, self._path
         try:
-            # A copy, so that no run can change the settings of the next.
-            return _record(own(seed, copy.deepcopy(settings)))
+            # With its own folder and settings, so that no run can change those of the next.
+            with chdir(self._folder):
+                outcome = self._function(seed, copy.deepcopy(self._settings))
         except (Exception, SystemExit) as error:
-            raise RunError(f"{function} stopped in run {run}, seed {seed}: {error!r}") from error
+            raise RunError(f"{self._name} stopped {where}: {error!r}") from error
+        finally:
+            sys.path = outer_path
+        if self._follows_source and len(sys.modules) != len(self._examined):
+            self._warn_of_hidden_imports()
+        try:
+            return record_of(outcome)
+        except ValueError as error:
+            raise RunError(f"{self._name} gave a wrong outcome {where}: {error}") from None
 
-    return run_own
+    def _warn_of_hidden_imports(self) -> None:
+        """Reading the source does not show imports by a computed name or from a computed folder."""
+        for name in sorted(set(sys.modules) - self._examined):
+            file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
+            if not isinstance(file, str) or not is_users(name, path := Path(file)):
+                continue
+            if path.is_file() and path.stat().st_size and path.resolve() not in self._followed:
+                log.warning(
+                    f"warning: {self._name} loads {path} in a way that cannot be followed, so "
+                    "edits to that file go unnoticed: list it among the experiment's inputs"
+                )
+        self._examined = set(sys.modules)
 
 
-def _record(outcome: Any) -> Record:
-    values = dict(outcome) if isinstance(outcome, Mapping) else {"success": outcome}
-    known = [spec.name for spec in fields(Record)]
-    for key in values:
-        if key not in known:
-            raise ValueError(f"the outcome has the key {key!r}: choose from {', '.join(known)}")
-    success = values.get("success")
-    if not isinstance(success, bool | np.bool_):
-        raise TypeError(f"success must be True or False, not {success!r}")
-
-    def optional(key: str, convert: Callable[[Any], Any]) -> Any:
-        return None if values.get(key) is None else convert(values[key])
-
-    generation = optional("success_generation", operator.index)
-    if generation is not None and (generation < 0 or not success):
-        raise ValueError(f"success is {success} but success_generation is {generation}")
-    return Record(
-        success=bool(success),
-        success_generation=generation,
-        best_fitness=optional("best_fitness", float),
-        mean_size=optional("mean_size", float),
-        best_by_generation=optional("best_by_generation", lambda best: list(map(float, best))),
-    )
+def _drop_stale_bytecode(source: Path) -> None:
+    """Python would miss an edit that keeps the file's size and falls in the same second."""
+    bytecode = Path(cache_from_source(str(source)))
+    with suppress(OSError):
+        if bytecode.stat().st_mtime_ns <= source.stat().st_mtime_ns:
+            bytecode.unlink()

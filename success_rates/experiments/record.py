@@ -1,18 +1,35 @@
-"""A run's row in a bank."""
+"""What is kept of a run: its row in a bank."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 from gp_problems.history import History
 
 
 @dataclass(frozen=True)
 class Record:
+    """The outcome of one run.
+
+    Attributes
+    ----------
+    success : bool
+    success_generation : int or None
+        The first generation with a solution, from 0.
+    best_fitness : float or None
+        Over the whole run.
+    mean_size : float or None
+        The mean number of nodes in the last population.
+    best_by_generation : list of float or None
+    further : dict
+        The other keys that a user's function returned, with their numbers or texts.
+    """
+
     success: bool
     success_generation: int | None = None
-    best_fitness: float | None = None  # over the whole run
-    mean_size: float | None = None  # nodes, in the last population
+    best_fitness: float | None = None
+    mean_size: float | None = None
     best_by_generation: list[float] | None = None
+    further: dict[str, bool | float | str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, history: History) -> Self:
@@ -23,3 +40,8 @@ class Record:
             mean_size=history.mean_sizes[-1],
             best_by_generation=history.best_errors,
         )
+
+    def by_column(self) -> dict[str, Any]:
+        values = vars(self).copy()
+        further = values.pop("further")
+        return values | further

@@ -15,8 +15,8 @@ import yaml
 from gp_problems.catalogue import PROBLEMS
 from success_rates.banks.format import MAX_RUNS
 from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.own_function import source_version
 from success_rates.experiments.settings import parse_value
+from success_rates.experiments.versions import source_version
 from success_rates.workflow import layout
 
 _TEXT_KEYS = {"archive_folder", "function", "version"}

@@ -2,7 +2,8 @@ import pytest
 
 from success_rates.banks.evolving import evolve_runs
 from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.own_function import RunError, source_version
+from success_rates.experiments.own_function import RunError
+from success_rates.experiments.versions import source_version
 
 
 @pytest.fixture
@@ -37,7 +38,7 @@ def test_no_run_changes_the_settings_of_the_next(experiment_of):
         ("raise SystemExit(0)", "SystemExit"),
         ("return None", "success must be True or False, not None"),
         ("return 0.25", "success must be True or False, not 0.25"),
-        ("return {'success': True, 'fitness': 1}", "the key 'fitness'"),
+        ("return {'success': True, 'best_fitness': 'x'}", "best_fitness must be"),
         ("return {'success': False, 'success_generation': 3}", "success_generation is 3"),
     ],
 )

@@ -1,0 +1,111 @@
+"""Find the source files behind a user's function, without running any of them."""
+
+import ast
+import importlib
+import sys
+import sysconfig
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import resolve_name
+from pathlib import Path
+
+_OUR_PACKAGES = ("success_rates", "gp_problems")
+_OUR_FORWARDERS = Path(__file__).resolve().parents[2] / "compat"  # in a checkout
+_STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
+_FALSE_ON_IMPORT = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
+
+
+@contextmanager
+def searching(folders: Iterable[str | Path]) -> Iterator[None]:
+    """Let imports find modules in `folders` first."""
+    before = sys.path.copy()
+    sys.path[:0] = [str(Path(folder).absolute()) for folder in folders]
+    try:
+        yield
+    finally:
+        sys.path[:] = before
+
+
+def source_files(module: str) -> dict[str, Path]:
+    """By name: the module's file, and those of the user's project that it leads to by imports."""
+    importlib.invalidate_caches()
+    spec = _find(module)
+    if spec is None or not spec.has_location:
+        raise ValueError(
+            f"no module {module!r} in the working folder, beside the config file or installed"
+        )
+    own_package = module.partition(".")[0]
+    files, seen, waiting = {}, set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if not name or name in seen:
+            continue
+        seen.add(name)
+        parent = name.rpartition(".")[0]
+        waiting.append(parent)  # importing a module runs its package's __init__.py
+        spec = _find(name)
+        if spec is None or not spec.has_location:
+            continue
+        path = Path(str(spec.origin))
+        if name.partition(".")[0] == own_package or is_users(name, path):
+            code = _statements(path)
+            if code != [] or name == module:
+                files[name] = path
+            package = parent if spec.submodule_search_locations is None else name
+            waiting += _imported(code or [], package)
+    return files
+
+
+def is_users(module: str, path: Path) -> bool:
+    """Whether a module is part of the user's project, and not of Python or an installed package."""
+    path = path.resolve()
+    return not (
+        module.partition(".")[0] in _OUR_PACKAGES
+        or {"site-packages", "dist-packages"} & set(path.parts)
+        or path.is_relative_to(_STANDARD_LIBRARY)
+        or path.is_relative_to(_OUR_FORWARDERS)
+    )
+
+
+def _find(module: str) -> ModuleSpec | None:
+    """What a new process would import.
+
+    `importlib.util.find_spec` would run parent packages, and answer with the modules that this
+    process has loaded, such as the workflow's own `figures`.
+    """
+    first, *rest = module.split(".")
+    spec = next(filter(None, (finder.find_spec(first, None) for finder in sys.meta_path)), None)
+    for part in rest:
+        if spec is None or spec.submodule_search_locations is None:
+            return None
+        spec = PathFinder.find_spec(part, list(spec.submodule_search_locations))
+    return spec
+
+
+def _statements(path: Path) -> list[ast.stmt] | None:
+    """A file's code without its docstring. None if it is compiled, or importing it will fail."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):
+        return None
+    return tree.body[ast.get_docstring(tree) is not None :]
+
+
+def _imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
+    """Every name that may be a module which this code imports, inside functions too."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            try:
+                origin = resolve_name("." * node.level + (node.module or ""), package)
+            except ImportError:  # a relative import that has a fallback, or will fail
+                continue
+            yield from (f"{origin}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.If) and ast.unparse(node.test) in _FALSE_ON_IMPORT:
+            yield from _imported(node.orelse, package)
+        elif not isinstance(node, ast.expr):
+            yield from _imported(ast.iter_child_nodes(node), package)

@@ -1,0 +1,85 @@
+"""A process that makes runs for another, which is the `Workers` of workers.py.
+
+It reads pickles from standard input: the experiment, and then lists of run numbers. It answers on
+standard output with pairs of a `Message` and its content.
+"""
+
+import ctypes
+import faulthandler
+import logging
+import os
+import pickle
+import signal
+import sys
+import traceback
+from enum import Enum, auto
+from time import process_time
+from typing import IO, Any
+
+from success_rates.experiments.own_function import RunError
+from success_rates.interrupts import stop_at_once_on_ctrl_c
+
+_PR_SET_PDEATHSIG = 1
+
+
+class Message(Enum):
+    READY = auto()
+    RECORD = auto()  # with the record and its CPU seconds
+    WARNING = auto()
+    ERROR = auto()
+    ENDED = auto()  # never sent: it stands for the end of the output
+
+
+def serve() -> None:
+    stop_at_once_on_ctrl_c()
+    faulthandler.enable()
+    if sys.platform == "linux":  # elsewhere an orphan ends when it next answers
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    requests, answers = _private_streams()
+
+    def send(message: Message, content: Any = None) -> None:
+        try:
+            answers.write(pickle.dumps((message, content)))
+            answers.flush()
+        except OSError:  # nobody is listening any more
+            os._exit(1)
+
+    class Forwarder(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            send(Message.WARNING, record.getMessage())
+
+    log = logging.getLogger("success_rates")
+    log.handlers, log.propagate = [Forwarder(logging.WARNING)], False
+    try:
+        experiment, engine, sys.path[:] = pickle.load(requests)
+        runner = experiment.runner(engine)
+        send(Message.READY)
+        while requests.peek(1):
+            for run in pickle.load(requests):
+                started = process_time()
+                record = runner(run)
+                send(Message.RECORD, (record, process_time() - started))
+    except Exception as error:
+        send(Message.ERROR, _portable(error))
+
+
+def _private_streams() -> tuple[Any, IO[bytes]]:
+    """Take standard input and output away from the user's code. What it prints goes to stderr."""
+    requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    if sys.platform != "win32":  # a forked child that kept the pipe would hide this process's end
+        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, answers.fileno()))
+    return requests, answers
+
+
+def _portable(error: Exception) -> Exception:
+    """The error as a class that the other process knows, with the traceback as a note."""
+    known = (RunError, ValueError, MemoryError, OSError)
+    kind = next((kind for kind in known if isinstance(error, kind)), None)
+    portable = kind(str(error)) if kind else RunError(repr(error))
+    if cause := error.__cause__ if kind is RunError else error:
+        portable.add_note("".join(traceback.format_exception(cause)).rstrip())
+    return portable
