@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from deap import gp
 
-from gp_problems.problem import Problem, Program, setting
+from gp_problems.problem import Functions, Problem, Program
+from gp_problems.settings import setting
 
 TRAIL = """
 .###............................
@@ -94,11 +95,12 @@ class Ant(Problem):
     steps: int = setting(600, 1, 100_000)
     progn4: bool = False  # listed in the paper's Table 2, but its success rate rules it out
 
-    def primitive_set(self) -> gp.PrimitiveSet:
+    def all_functions(self) -> Functions:
+        arities = (2, 3, 4) if self.progn4 else (2, 3)
+        return {"if_food_ahead": (if_food_ahead, 2), **{f"progn{n}": (progn, n) for n in arities}}
+
+    def terminal_set(self) -> gp.PrimitiveSet:
         primitives = gp.PrimitiveSet(self.name, 0)
-        primitives.addPrimitive(if_food_ahead, 2)
-        for arity in (2, 3, 4) if self.progn4 else (2, 3):
-            primitives.addPrimitive(progn, arity, name=f"progn{arity}")
         primitives.addTerminal(lambda walk: walk.turn(-1), name="left")
         primitives.addTerminal(lambda walk: walk.turn(1), name="right")
         primitives.addTerminal(Walk.move, name="move")

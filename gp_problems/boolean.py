@@ -4,31 +4,40 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
-from typing import ClassVar
 
 from deap import gp
 
-from gp_problems.problem import Problem, Program
+from gp_problems.problem import Problem, Program, SummedError, input_terminals
 
 
 @dataclass(frozen=True, kw_only=True)
 class BooleanProblem(Problem):
     """The error is the number of input combinations that a program gets wrong."""
 
-    inputs: ClassVar[tuple[str, ...]]
+    has_cases = True
 
     @abstractmethod
-    def target(self, case: tuple[bool, ...]) -> bool:
-        """The right answer for one combination of the inputs."""
+    def inputs(self) -> list[str]:
+        """The names of the inputs, which are the terminals."""
+
+    @abstractmethod
+    def answer(self, case: tuple[bool, ...]) -> bool:
+        """The right output for one combination of the inputs."""
 
     def cases(self) -> list[tuple[bool, ...]]:
-        return list(product((False, True), repeat=len(self.inputs)))
+        return list(product((False, True), repeat=len(self.inputs())))
+
+    def case_count(self) -> int:
+        return len(self.cases())
+
+    def terminal_set(self) -> gp.PrimitiveSet:
+        return input_terminals(self.name, self.inputs())
 
     def error_function(self) -> Callable[[Program], float]:
-        answers = {case: self.target(case) for case in self.cases()}
-        return lambda program: sum(program(*case) != answer for case, answer in answers.items())
+        answers = [(case, self.answer(case)) for case in self.cases()]
 
-    def input_terminals(self) -> gp.PrimitiveSet:
-        primitives = gp.PrimitiveSet(self.name, len(self.inputs))
-        primitives.renameArguments(**{f"ARG{i}": name for i, name in enumerate(self.inputs)})
-        return primitives
+        def wrong_cases(program: Program) -> float:
+            wrong = [program(*case) != answer for case, answer in answers]
+            return SummedError(sum(wrong), wrong)
+
+        return wrong_cases

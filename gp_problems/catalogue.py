@@ -1,65 +1,117 @@
-"""Problems and engines by name."""
+"""Problems and engines by name: all that code outside this package needs of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, fields
+from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from gp_problems import deap_engine
-from gp_problems import problem as protocol
+from gp_problems import algorithm as protocol
+from gp_problems import costs, deap_engine
+from gp_problems.algorithm import MAX_GENERATIONS, PROTOCOL_VERSION, Algorithm
 from gp_problems.ant import Ant
 from gp_problems.history import History
 from gp_problems.multiplexer import Multiplexer
 from gp_problems.parity import Parity
-from gp_problems.problem import Problem
+from gp_problems.problem import Problem, functions_of, plain_name, terminals_of
 from gp_problems.regression import Regression
+from gp_problems.settings import checked_number
+
+__all__ = [
+    "ENGINES",
+    "PROBLEMS",
+    "PROTOCOL_VERSION",
+    "described",
+    "evolver",
+    "megabytes",
+    "recorded_settings",
+    "seconds_per_run",
+]
 
 PROBLEMS: dict[str, type[Problem]] = {
     problem.name: problem for problem in (Ant, Multiplexer, Parity, Regression)
 }
 ENGINES = ("compiled", "deap")
 
-
-def make_problem(name: str, settings: Mapping[str, Any] | None = None) -> Problem:
-    """The named problem, with `settings` in place of the paper's."""
-    if name not in PROBLEMS:
-        raise ValueError(f"unknown problem {name!r}: choose from {', '.join(PROBLEMS)}")
-    known = [spec.name for spec in fields(PROBLEMS[name])]
-    for key in settings or {}:
-        if key not in known:
-            raise ValueError(f"{name} has no setting {key!r}: choose from {', '.join(known)}")
-    return PROBLEMS[name](**settings or {})
+Chosen = Mapping[str, Any] | None  # the settings that differ from the paper's, or all of them
 
 
-def make_engine(problem: Problem, name: str = "compiled") -> Callable[[int], History]:
-    """A function from a run's seed to its history. Both engines give the same one."""
-    if name == "deap":
-        return partial(deap_engine.evolve, problem)
-    if name == "compiled":
-        from gp_problems.compiled.engine import CompiledEngine  # Numba is slow to import
-
-        return CompiledEngine(problem).evolve
-    raise ValueError(f"unknown engine {name!r}: choose from {', '.join(ENGINES)}")
-
-
-def recorded_settings(problem: str, settings: Mapping[str, Any] | None) -> dict[str, Any]:
+def recorded_settings(problem: str, settings: Chosen) -> dict[str, Any]:
     """The settings, checked and with defaults filled in, as an experiment's identity has them."""
-    return asdict(make_problem(problem, settings))
+    task, algorithm = configure(problem, settings)
+    return algorithm.recorded() | task.recorded()
 
 
-def evolver(problem: str, settings: Mapping[str, Any], engine: str) -> Callable[[int], History]:
-    """A function from a run's seed to its history."""
-    return make_engine(make_problem(problem, settings), engine)
+def evolver(problem: str, settings: Chosen, engine: str) -> Callable[[int], History]:
+    """A function from a run's seed to its history. Both engines give the same one."""
+    return make_engine(*configure(problem, settings), engine)
 
 
-def described(problem: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+def described(problem: str, settings: Chosen) -> dict[str, Any]:
     """The settings, and what the protocol fixes."""
-    primitives = make_problem(problem, settings).primitive_set()
+    primitives = configure(problem, settings)[0].primitive_set()
     return {
         **recorded_settings(problem, settings),
         "min_initial_depth": protocol.MIN_INITIAL_DEPTH,
         "max_initial_depth": protocol.MAX_INITIAL_DEPTH,
         "function_point_rate": protocol.FUNCTION_POINT_RATE,
-        "terminals": [terminal.format() for terminal in protocol.terminals_of(primitives)],
-        "functions": [function.name.rstrip("_") for function in protocol.functions_of(primitives)],
+        "terminals": [terminal.format() for terminal in terminals_of(primitives)],
+        "functions": [plain_name(function.name) for function in functions_of(primitives)],
     }
+
+
+def seconds_per_run(problem: str, settings: Chosen, engine: str) -> float:
+    """A rough estimate of one run's CPU time, to size shards and cluster requests."""
+    return costs.seconds_per_run(*configure(problem, settings), engine)
+
+
+def megabytes(problem: str, settings: Chosen) -> int:
+    """A generous estimate of the memory of a process that evolves such runs."""
+    return costs.megabytes(*configure(problem, settings))
+
+
+def configure(name: str, settings: Chosen = None) -> tuple[Problem, Algorithm]:
+    """The named problem and the algorithm to evolve it by, each with its share of the settings."""
+    if name not in PROBLEMS:
+        raise ValueError(f"unknown problem {name!r}: choose from {', '.join(PROBLEMS)}")
+    kind = PROBLEMS[name]
+    chosen = {"population": kind.default_population, **(settings or {})}
+    general, own = ([spec.name for spec in fields(owner)] for owner in (Algorithm, kind))
+    known = [*general, "evaluations", *own]
+    for key in chosen:
+        if key not in known:
+            raise ValueError(f"{name} has no setting {key!r}: choose from {', '.join(known)}")
+    if "evaluations" in chosen:
+        chosen["generations"] = _generations_within_budget(chosen)
+    problem = kind(**{key: chosen[key] for key in own if key in chosen})
+    algorithm = Algorithm(**{key: chosen[key] for key in general if key in chosen})
+    _check_selection(problem, algorithm)
+    return problem, algorithm
+
+
+def make_engine(problem: Problem, algorithm: Algorithm, engine: str) -> Callable[[int], History]:
+    """As `evolver`, for any problem, such as a subclass of your own."""
+    if engine not in ENGINES:
+        raise ValueError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
+    _check_selection(problem, algorithm)
+    costs.check_memory(problem, algorithm)
+    if engine == "deap":
+        return partial(deap_engine.evolve, problem, algorithm)
+    from gp_problems.compiled.engine import CompiledEngine  # Numba is slow to import
+
+    return CompiledEngine(problem, algorithm).evolve
+
+
+def _generations_within_budget(chosen: Mapping[str, Any]) -> int:
+    if "generations" in chosen:
+        raise ValueError("evaluations is a budget in place of generations: set only one of them")
+    population = Algorithm(population=chosen["population"]).population
+    most = population * (MAX_GENERATIONS + 1)
+    budget = checked_number("evaluations", chosen["evaluations"], population, most, whole=True)
+    return budget // population - 1  # generation 0 is evaluated too
+
+
+def _check_selection(problem: Problem, algorithm: Algorithm) -> None:
+    if algorithm.selection == "lexicase" and not problem.has_cases:
+        raise ValueError(
+            f"selection cannot be lexicase for the {problem.name}, which has only one case"
+        )

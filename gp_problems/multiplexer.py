@@ -1,11 +1,11 @@
-"""The 6-multiplexer: output the data bit that the two address bits select."""
+"""The multiplexer: output the data bit that the address bits select."""
 
 import operator
 from dataclasses import dataclass
 
-from deap import gp
-
 from gp_problems.boolean import BooleanProblem
+from gp_problems.problem import Functions
+from gp_problems.settings import setting
 
 
 def if_(condition: bool, then: bool, otherwise: bool) -> bool:
@@ -15,16 +15,21 @@ def if_(condition: bool, then: bool, otherwise: bool) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class Multiplexer(BooleanProblem):
     name = "multiplexer"
-    inputs = ("a0", "a1", "d0", "d1", "d2", "d3")
 
-    def primitive_set(self) -> gp.PrimitiveSet:
-        primitives = self.input_terminals()
-        primitives.addPrimitive(operator.and_, 2)
-        primitives.addPrimitive(operator.or_, 2)
-        primitives.addPrimitive(operator.not_, 1)
-        primitives.addPrimitive(if_, 3)
-        return primitives
+    address_bits: int = setting(2, 1, 3, optional=True)  # the 3-, 6- and 11-multiplexer
 
-    def target(self, case: tuple[bool, ...]) -> bool:
-        a0, a1, *data = case
-        return data[a0 + 2 * a1]
+    def inputs(self) -> list[str]:
+        address = [f"a{bit}" for bit in range(self.address_bits)]
+        return address + [f"d{bit}" for bit in range(2**self.address_bits)]
+
+    def all_functions(self) -> Functions:
+        return {
+            "and_": (operator.and_, 2),
+            "or_": (operator.or_, 2),
+            "not_": (operator.not_, 1),
+            "if_": (if_, 3),
+        }
+
+    def answer(self, case: tuple[bool, ...]) -> bool:
+        address, data = case[: self.address_bits], case[self.address_bits :]
+        return data[sum(bit << place for place, bit in enumerate(address))]

@@ -1,12 +1,11 @@
-"""Even-5-parity: output whether an even number of the five inputs is true."""
+"""Even parity: output whether an even number of the inputs is true."""
 
 import operator
 from dataclasses import dataclass
 
-from deap import gp
-
 from gp_problems.boolean import BooleanProblem
-from gp_problems.problem import setting
+from gp_problems.problem import Functions
+from gp_problems.settings import setting
 
 
 def nand(a: bool, b: bool) -> bool:
@@ -20,15 +19,20 @@ def nor(a: bool, b: bool) -> bool:
 @dataclass(frozen=True, kw_only=True)
 class Parity(BooleanProblem):
     name = "parity"
-    inputs = ("d0", "d1", "d2", "d3", "d4")
+    default_population = 4000
 
-    population: int = setting(4000, 1, 1_000_000)
+    bits: int = setting(5, 2, 10, optional=True)
 
-    def primitive_set(self) -> gp.PrimitiveSet:
-        primitives = self.input_terminals()
-        for function in (operator.and_, operator.or_, nand, nor):
-            primitives.addPrimitive(function, 2)
-        return primitives
+    def inputs(self) -> list[str]:
+        return [f"d{bit}" for bit in range(self.bits)]
 
-    def target(self, case: tuple[bool, ...]) -> bool:
+    def all_functions(self) -> Functions:
+        return {
+            "and_": (operator.and_, 2),
+            "or_": (operator.or_, 2),
+            "nand": (nand, 2),
+            "nor": (nor, 2),
+        }
+
+    def answer(self, case: tuple[bool, ...]) -> bool:
         return sum(case) % 2 == 0

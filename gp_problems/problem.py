@@ -1,66 +1,90 @@
-"""What all four problems have in common: the settings of a run, and their limits."""
+"""What a problem is: primitives to build programs from, and the error of a program."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
 
 from deap import gp
 
-# Raise this when a change alters the record of any run: shards and the archive are keyed by it.
-PROTOCOL_VERSION = 1
-
-MIN_INITIAL_DEPTH = 2
-MAX_INITIAL_DEPTH = 6
-DUPLICATE_RETRIES = 100
-FUNCTION_POINT_RATE = 0.9
+from gp_problems.settings import Settings, setting
 
 Program = Callable[..., Any]
+Functions = dict[str, tuple[Callable[..., Any], int]]  # by name, each with its arity
 
 
-def setting(default: float, least: float, most: float) -> Any:
-    return field(default=default, metadata={"limits": (least, most)})
+class SummedError(float):
+    """An error that keeps its parts, the errors on single cases, for lexicase selection."""
+
+    cases: Sequence[float]
+
+    def __new__(cls, total: float, cases: Sequence[float]) -> Self:
+        error = super().__new__(cls, total)
+        error.cases = cases
+        return error
 
 
 @dataclass(frozen=True, kw_only=True)
-class Problem(ABC):
-    """A problem with the settings to evolve it under. The defaults are the paper's."""
+class Problem(Settings, ABC):
+    """A problem with its own settings. The defaults are the paper's."""
 
     name: ClassVar[str]
+    default_population: ClassVar[int] = 500
+    has_cases: ClassVar[bool] = False  # whether its errors are `SummedError`s, as lexicase needs
 
-    population: int = setting(500, 1, 1_000_000)
-    generations: int = setting(50, 0, 100_000)  # bred ones, after generation 0
-    tournament_size: int = setting(7, 1, 10_000)
-    crossover_rate: float = setting(0.9, 0, 1)
-    max_depth: int = setting(17, 1, 90)  # DEAP supports no taller trees
+    functions: tuple[str, ...] | None = setting(None, optional=True)  # None for all of them
 
     @abstractmethod
-    def primitive_set(self) -> gp.PrimitiveSet:
-        """The functions and terminals. Their order decides what a random draw picks."""
+    def all_functions(self) -> Functions:
+        """What `functions` chooses from. Their order decides what a random draw picks."""
+
+    @abstractmethod
+    def terminal_set(self) -> gp.PrimitiveSet:
+        """A primitive set with the terminals alone."""
 
     @abstractmethod
     def error_function(self) -> Callable[[Program], float]:
         """The fitness of a compiled program, lower being better. Called once, as a run starts."""
 
+    def case_count(self) -> int:
+        """On how many cases a program is tried."""
+        return 1
+
     def is_solved(self, error: float) -> bool:
         return error == 0
 
+    def primitive_set(self) -> gp.PrimitiveSet:
+        primitives = self.terminal_set()
+        for name, (function, arity) in self.all_functions().items():
+            if self.functions is None or plain_name(name) in self.functions:
+                primitives.addPrimitive(function, arity, name=name)
+        return primitives
+
     def __post_init__(self) -> None:
-        for spec in fields(self):
-            value = getattr(self, spec.name)
-            if spec.type is bool:
-                if not isinstance(value, bool):
-                    raise ValueError(f"{spec.name} must be true or false, not {value!r}")
-                continue
-            least, most = spec.metadata["limits"]
-            whole = spec.type is int
-            if type(value) not in ((int,) if whole else (int, float)) or not least <= value <= most:
-                kind = "a whole number" if whole else "a number"
-                raise ValueError(
-                    f"{spec.name} must be {kind} from {least:,} to {most:,}, not {value!r}"
-                )
-            if not whole:  # 1 and 1.0 are one setting, and must name the same shards
-                object.__setattr__(self, spec.name, float(value))
+        super().__post_init__()
+        if self.functions is not None:
+            self._normalize("functions", self._chosen_functions(self.functions))
+
+    def _chosen_functions(self, names: Any) -> tuple[str, ...] | None:
+        """In the problem's own order, so that one choice is one experiment however it is typed."""
+        own = tuple(map(plain_name, self.all_functions()))
+        listed = names if isinstance(names, list | tuple) else str(names).strip("[] ").split(",")
+        chosen = {plain_name(str(name).strip("'\" ").lower()) for name in listed} - {""}
+        if not chosen or not chosen <= set(own):
+            raise ValueError(f"functions must be one or more of {', '.join(own)}, not {names!r}")
+        return None if chosen == set(own) else tuple(name for name in own if name in chosen)
+
+
+def plain_name(function: str) -> str:
+    """`and` for `and_`. DEAP compiles programs as Python, so no name of its may be a keyword."""
+    return function.rstrip("_")
+
+
+def input_terminals(problem: str, inputs: Sequence[str]) -> gp.PrimitiveSet:
+    """A primitive set whose terminals are a program's arguments."""
+    primitives = gp.PrimitiveSet(problem, len(inputs))
+    primitives.renameArguments(**{f"ARG{i}": name for i, name in enumerate(inputs)})
+    return primitives
 
 
 def functions_of(primitives: gp.PrimitiveSet) -> list[gp.Primitive]:

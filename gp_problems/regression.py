@@ -1,4 +1,4 @@
-"""Symbolic regression of x⁴ + x³ + x² + x, without constants.
+"""Symbolic regression of a formula in one or two variables, without constants.
 
 Where Python's `math` raises an exception, the primitives return what IEEE 754 prescribes.
 """
@@ -12,7 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from deap import gp
 
-from gp_problems.problem import Problem, Program, setting
+from gp_problems.formula import Point, read_formula, worst_points
+from gp_problems.problem import Functions, Problem, Program, SummedError, input_terminals
+from gp_problems.settings import setting
 
 HUGE_ERROR = 1e15
 NEGLIGIBLE_ERROR = 1.11e-15
@@ -41,10 +43,6 @@ def log(a: float) -> float:
     return 0.0 if a == 0 else math.log(abs(a))
 
 
-def quartic(x: float) -> float:
-    return x * x * x * x + x * x * x + x * x + x
-
-
 def point_error(output: float, target: float) -> float:
     error = abs(output - target)
     if not error < HUGE_ERROR:  # NaN too
@@ -57,32 +55,65 @@ class Regression(Problem):
     """The error is the sum of absolute errors over points that each run draws for itself."""
 
     name = "regression"
+    has_cases = True
 
     points: int = setting(20, 1, 1000)
     tolerance: float = setting(0.001, 0, 1000)
+    target: str = setting("x**4 + x**3 + x**2 + x", optional=True)
+    low: float = setting(-1.0, -1_000_000, 1_000_000, optional=True)
+    high: float = setting(1.0, -1_000_000, 1_000_000, optional=True)
 
-    def primitive_set(self) -> gp.PrimitiveSet:
-        primitives = gp.PrimitiveSet(self.name, 1)
-        primitives.renameArguments(ARG0="x")
-        for binary in (operator.add, operator.sub, operator.mul, div):
-            primitives.addPrimitive(binary, 2)
-        for unary in (sin, cos, exp, log):
-            primitives.addPrimitive(unary, 1)
-        return primitives
+    def all_functions(self) -> Functions:
+        binary = (operator.add, operator.sub, operator.mul, div)
+        return {
+            **{function.__name__: (function, 2) for function in binary},
+            **{function.__name__: (function, 1) for function in (sin, cos, exp, log)},
+        }
 
-    def draw_points(self, draw: Callable[[], float]) -> list[float]:
-        return [2 * draw() - 1 for _ in range(self.points)]
+    def terminal_set(self) -> gp.PrimitiveSet:
+        return input_terminals(self.name, read_formula(self.target).variables)
+
+    def case_count(self) -> int:
+        return self.points
+
+    def draw_cases(self, draw: Callable[[], float]) -> list[tuple[Point, float]]:
+        """A run's points, each with the target's value there."""
+        formula, width = read_formula(self.target), self.high - self.low
+        points = [
+            tuple([self.low + width * draw() for _ in formula.variables])
+            for _ in range(self.points)
+        ]
+        return [(point, self._target_at(point)) for point in points]
 
     def error_function(self) -> Callable[[Program], float]:
-        targets = [(x, quartic(x)) for x in self.draw_points(random.random)]
+        cases = self.draw_cases(random.random)
 
         def error(program: Program) -> float:
+            errors = [point_error(program(*point), target) for point, target in cases]
             total = 0.0
-            for x, target in targets:  # not sum(), whose rounding changed in Python 3.12
-                total += point_error(program(x), target)
-            return float(np.float32(total))  # ECJ compares fitness in single precision
+            for part in errors:  # not sum(), whose rounding changed in Python 3.12
+                total += part
+            return SummedError(float(np.float32(total)), errors)  # as ECJ, in single precision
 
         return error
 
     def is_solved(self, error: float) -> bool:
         return error <= self.tolerance
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.low >= self.high:
+            raise ValueError(f"low must be below high, not {self.low:g} and {self.high:g}")
+        self._normalize("target", read_formula(str(self.target)).text)
+        for point in worst_points(self.target, self.low, self.high):
+            self._target_at(point)
+
+    def _target_at(self, point: Point) -> float:
+        value = read_formula(self.target).value_at(point)
+        if not abs(value) < HUGE_ERROR:
+            where = ", ".join(f"{name} = {at:.6g}" for name, at in zip("xy", point, strict=False))
+            raise ValueError(
+                f"target {self.target} must be finite, and within ±{HUGE_ERROR:g}, from "
+                f"low {self.low:g} to high {self.high:g}, but is not at {where}"
+            )
+        return value

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, count
+from gp_problems.compiled.brood import NO_DONOR
 from gp_problems.compiled.jit import inline, kernel
 
-NO_DONOR = 0xFFFFFFFF  # in the birth of a mutant, whose graft is new
 ACTION_BITS = 2
 LEFT, MOVE, RIGHT = range(3)
 ACTION_OF_NODE = np.array([0, LEFT, RIGHT, MOVE])  # the terminals are nodes 1 to 3

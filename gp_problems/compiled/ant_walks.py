@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gp_problems import ant
+from gp_problems.algorithm import Algorithm
 from gp_problems.compiled import ant_machines
 from gp_problems.compiled.ant_machines import ACTION_BITS, MOVE, PADDING, Machines, padded
 from gp_problems.compiled.ant_places import (
@@ -21,9 +22,10 @@ from gp_problems.compiled.ant_places import (
     cell_ahead,
 )
 from gp_problems.compiled.arena import Arena, with_room
+from gp_problems.compiled.brood import Brood
+from gp_problems.compiled.initialization import STACK_SIZE
 from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.compiled.scorer import Scorer
-from gp_problems.compiled.seeding import STACK_SIZE
 from gp_problems.problem import functions_of
 
 ALL_FOOD = len(ant.FOOD)
@@ -43,19 +45,19 @@ Lane = Any  # one element of an array of LANE
 
 
 class WalkScorer(Scorer):
-    def __init__(self, problem: ant.Ant) -> None:
+    def __init__(self, problem: ant.Ant, algorithm: Algorithm) -> None:
         self.eating_steps = problem.steps - 1
         names = [function.name for function in functions_of(problem.primitive_set())]
         self.sensor = names.index("if_food_ahead") if "if_food_ahead" in names else -1
         self.machines, self.spare = (
             Machines(
-                np.zeros(problem.population + 1, np.int64),
+                np.zeros(algorithm.population + 1, np.int64),
                 np.empty(0, np.uint32),
                 np.empty(0, np.bool_),
             )
             for _ in range(2)
         )
-        self.to_walk = np.empty(problem.population, np.int64)
+        self.to_walk = np.empty(algorithm.population, np.int64)
         self.stack = np.empty((STACK_SIZE, 4), np.int64)
         self.lanes = np.zeros(LANES, LANE)
         self.links = np.empty(0, np.uint32)
@@ -63,7 +65,13 @@ class WalkScorer(Scorer):
     def forget_nodes(self) -> None:
         """Machines do not refer to nodes."""
 
-    def score(
+    def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        self._score(arena, brood.roots, None, errors)
+
+    def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        self._score(arena, brood.roots, brood.births, errors)
+
+    def _score(
         self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
     ) -> None:
         starts, steps, executed = self.spare

@@ -7,7 +7,7 @@ array can evaluate, or move, them all.
 
 import numpy as np
 
-from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.jit import inline, kernel, unsigned
 
 MAX_ARITY = 4
 FUNCTIONS, TERMINALS = 0, 1  # the two kinds of node, and their places in `count`
@@ -20,32 +20,45 @@ NODE = np.dtype(
     ]
 )
 
-# 16 MB: runs with a population of 500 never need compacting, and a smaller arena is no faster.
-SMALLEST_CAPACITY = 1 << 19
+FIRST_LIMIT = 1 << 18  # nodes: 8 MB, which a run with a population of 500 seldom fills
+MOST_NODES = (1 << 32) // MAX_ARITY  # a node and one of its slots must fit in 32 bits
 
 
 class Arena:
-    """The nodes of a run, in storage that is kept from run to run."""
+    """The nodes of a run, in storage that is kept from run to run.
+
+    Kernels check no bounds, so `reserve` must make room for their worst case. Pages that are never
+    written take no memory.
+    """
 
     def __init__(self, functions: int, terminals: int) -> None:
         self.first_function_node = 1 + terminals
-        self.nodes = np.zeros(self.first_function_node + SMALLEST_CAPACITY, NODE)
+        self.nodes = np.zeros(self.first_function_node + FIRST_LIMIT, NODE)
         leaves = self.nodes[1 : self.first_function_node]
         leaves["count"][:, TERMINALS] = leaves["depth"] = 1
         leaves["primitive"] = range(functions, functions + terminals)
         self.clear()
 
     def clear(self) -> None:
-        self.used = self.first_function_node
+        self.used, self.limit = self.first_function_node, FIRST_LIMIT
 
-    def has_room(self, extra: int) -> bool:
-        return self.used + extra <= len(self.nodes)
+    def reserve(self, extra: int) -> None:
+        if self.used + extra > MOST_NODES:
+            raise MemoryError
+        self.nodes = with_room(self.nodes, self.used + extra, keep=self.used)
 
-    def make_room(self, extra: int, roots: np.ndarray) -> None:
-        """Drop the nodes that `roots` do not reach, renumber the rest, and grow if still tight."""
+    def is_full(self) -> bool:
+        return self.used > self.limit
+
+    def compact(self, *live: np.ndarray) -> None:
+        """Drop the nodes that no root in `live` reaches, and renumber the rest, in `live` too."""
         places = np.zeros(self.used, np.uint32)
-        self.used = _compact(self.nodes, self.first_function_node, roots, places)
-        self.nodes = with_room(self.nodes, 2 * (self.used + extra), keep=self.used)
+        for roots in live:
+            places[roots] = 1
+        self.used = _compact(self.nodes, self.first_function_node, places)
+        for roots in live:
+            roots[:] = places[roots]
+        self.limit = max(FIRST_LIMIT, 4 * self.used)
 
 
 def with_room(array: np.ndarray, rows: int, keep: int = 0) -> np.ndarray:
@@ -59,7 +72,7 @@ def with_room(array: np.ndarray, rows: int, keep: int = 0) -> np.ndarray:
 
 @inline
 def count(nodes: np.ndarray, node: int, kind: int) -> int:
-    return int(np.int64(nodes[node].count[kind]))
+    return int(np.int64(nodes[unsigned(node)].count[unsigned(kind)]))
 
 
 @inline
@@ -69,7 +82,7 @@ def size(nodes: np.ndarray, node: int) -> int:
 
 @inline
 def child(nodes: np.ndarray, node: int, slot: int) -> int:
-    return int(np.int64(nodes[node].children[slot]))
+    return int(np.int64(nodes[unsigned(node)].children[unsigned(slot)]))
 
 
 @inline
@@ -101,9 +114,8 @@ def write_prefix(nodes: np.ndarray, root: int, primitives: np.ndarray) -> None:
 
 
 @kernel
-def _compact(nodes: np.ndarray, first_movable: int, roots: np.ndarray, places: np.ndarray) -> int:
-    for root in roots:
-        places[root] = 1
+def _compact(nodes: np.ndarray, first_movable: int, places: np.ndarray) -> int:
+    """`places` marks the roots to keep, and ends with the new place of each node that is kept."""
     for node in range(len(places) - 1, first_movable - 1, -1):
         if places[node]:
             for slot in range(MAX_ARITY):
@@ -118,6 +130,4 @@ def _compact(nodes: np.ndarray, first_movable: int, roots: np.ndarray, places: n
                 nodes[used].children[slot] = places[child(nodes, used, slot)]
             places[node] = used
             used += 1
-    for index in range(len(roots)):
-        roots[index] = places[roots[index]]
     return used

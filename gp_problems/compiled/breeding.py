@@ -1,174 +1,121 @@
-"""Selection and crossover: the twin of `deap_engine.breed`, in O(depth) for each child."""
+"""One generation from the last: the twin of `deap_engine.breed`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, count, size
-from gp_problems.compiled.jit import inline, kernel, unsigned
-from gp_problems.compiled.twister import below, uniform
-from gp_problems.problem import FUNCTION_POINT_RATE
-
-# How a child came about, for scorers that start from what they know of its parents.
-BIRTH = np.dtype(
-    [
-        ("parent", np.uint32),  # places in the previous population
-        ("donor", np.uint32),
-        ("cut", np.uint32),  # the subtree that left the parent,
-        ("graft", np.uint32),  # and the donor's that took its place: the same node in a copy
-        ("leaves_before_cut", np.uint32),
-        ("leaves_before_graft", np.uint32),
-    ]
+from gp_problems.algorithm import MAX_INITIAL_DEPTH, MUTATION_DEPTH, Algorithm
+from gp_problems.compiled.arena import Arena
+from gp_problems.compiled.brood import BIRTH, Brood, build
+from gp_problems.compiled.initialization import Grammar, largest_tree
+from gp_problems.compiled.jit import kernel, unsigned
+from gp_problems.compiled.selection import select
+from gp_problems.compiled.twister import uniform
+from gp_problems.compiled.variation import (
+    POINT,
+    Mutagen,
+    crossover,
+    find_points,
+    mutation,
+    record_births,
+    reproduction,
 )
 
 
-class Rules(NamedTuple):
-    tournament_size: int
-    crossover_rate: float
-    max_depth: int
-    binary: bool  # no function has over two arguments, so the later child slots need no look
+class Rates(NamedTuple):
+    crossover: float
+    mutation: float
 
 
-class Point(NamedTuple):
-    """A crossover point. The way down to it is kept in a path array, as (node, slot) rows."""
+class Breeder:
+    """Holds the present generation, as `brood`, and replaces it by the next in two steps."""
 
-    individual: int
-    node: int
-    level: int
-    leaves_before: int
+    def __init__(self, algorithm: Algorithm, grammar: Grammar, arena: Arena) -> None:
+        self.algorithm, self.grammar, self.arena = algorithm, grammar, arena
+        self.rates = Rates(algorithm.crossover_rate, algorithm.mutation_rate)
+        size, arity = algorithm.population, int(grammar.arities.max())
+        self.binary = arity <= 2  # then the later child slots need no look
+        self.longest_path = max(algorithm.max_depth, MAX_INITIAL_DEPTH)
+        self.row = np.empty(largest_tree(arity, MUTATION_DEPTH), np.uint8)
+        new_tree = largest_tree(arity, MUTATION_DEPTH - 1) if algorithm.mutation_rate else 0
+        self.most_new_nodes = size * (self.longest_path + new_tree)
+        # One more than the population: the last crossover may have a place for only one child.
+        self.points = np.zeros(size + 1, POINT)
+        self.listed = np.empty(size + 1, np.uint32)
+        paths = np.empty((size + 1, self.longest_path), np.uint32)
+        self.brood = Brood(np.zeros(size, BIRTH), paths, np.zeros(size, np.uint32))
+
+    def choose_parents(self, stream: np.ndarray, selector: Any, elites: np.ndarray) -> None:
+        """Take all of a generation's draws, and build the trees of the parents."""
+        arena, brood = self.arena, self.brood
+        arena.reserve(self.most_new_nodes)
+        mutagen = Mutagen(self.grammar, self.row, arena.nodes)
+        arena.used = breed(
+            stream, selector, self.rates, elites, brood.births, self.points, mutagen, arena.used
+        )
+        parents = _list_parents(self.points, brood.roots, self.listed)
+        arena.used = build(arena.nodes, arena.used, brood, self.listed[:parents], self.binary)
+
+    def live_trees(self) -> list[np.ndarray]:
+        """The roots of all that `make_children` needs."""
+        return [self.brood.roots, self.points["new_tree"]]
+
+    def make_children(self) -> int:
+        """Returns their total size."""
+        nodes = self.arena.nodes
+        find_points(nodes, self.brood, self.points, self.listed, self.binary)
+        return record_births(nodes, self.brood, self.points, self.algorithm.max_depth)
+
+    def built(self, individual: int) -> int:
+        """The root of one individual's tree."""
+        arena = self.arena
+        arena.reserve(self.longest_path)
+        self.listed[0] = individual
+        arena.used = build(arena.nodes, arena.used, self.brood, self.listed[:1], self.binary)
+        return self.brood.roots.item(individual)
 
 
 @kernel
 def breed(
     stream: np.ndarray,
-    nodes: np.ndarray,
-    used: int,
-    parents: np.ndarray,
-    errors: np.ndarray,
-    rules: Rules,
-    paths: np.ndarray,
-    children: np.ndarray,
+    selector: Any,
+    rates: Rates,
+    elites: np.ndarray,
     births: np.ndarray,
-) -> tuple[int, int]:
-    """Fill `children` and `births`. Returns the nodes then in use and the children's total size."""
-    tournament_size, crossover_rate, max_depth, binary = rules
-    born = 0
-    while born < len(children):
-        if uniform(stream) < crossover_rate:
-            first = _tournament(stream, errors, tournament_size)
-            second = _tournament(stream, errors, tournament_size)
-            points = (
-                _pick_point(stream, nodes, parents, first, paths[0], binary),
-                _pick_point(stream, nodes, parents, second, paths[1], binary),
-            )
-            for side in range(min(2, len(children) - born)):
-                cut, graft = points[side], points[1 - side]
-                root = _replace(nodes, used, paths[side], cut, graft.node, max_depth, binary)
-                if root:
-                    used += cut.level
-                else:
-                    root, graft = parents[cut.individual], cut
-                children[born] = root
-                _record_birth(births, born, cut, graft)
-                born += 1
-        else:
-            parent = _tournament(stream, errors, tournament_size)
-            children[born] = parents[parent]
-            whole = Point(parent, int(np.int64(parents[parent])), 0, 0)
-            _record_birth(births, born, whole, whole)
-            born += 1
-    total_size = 0
-    for root in children:
-        total_size += size(nodes, root)
-    return used, total_size
-
-
-@inline
-def _tournament(stream: np.ndarray, errors: np.ndarray, entrants: int) -> int:
-    # Errors are never negative, so their bit patterns sort as they do. Comparing those with a mask
-    # leaves no branch, which the processor could only guess at.
-    ranks = errors.view(np.int32)
-    best = 1 << 62
-    winner = 0
-    for _ in range(entrants):
-        entrant = below(stream, len(errors))
-        rank = ranks[unsigned(entrant)]
-        better = (rank - best) >> 63  # all ones if strictly better: the earliest wins a tie
-        winner ^= (winner ^ entrant) & better
-        best = min(best, rank)
-    return winner
-
-
-@inline
-def _pick_point(
-    stream: np.ndarray,
-    nodes: np.ndarray,
-    roots: np.ndarray,
-    individual: int,
-    path: np.ndarray,
-    binary: bool,
-) -> Point:
-    """Draw a node's rank among those of its kind, in prefix order, and walk down to it."""
-    node = int(np.int64(roots[individual]))
-    at_function = uniform(stream) < FUNCTION_POINT_RATE and count(nodes, node, FUNCTIONS) > 0
-    kind = FUNCTIONS if at_function else TERMINALS
-    rank = below(stream, count(nodes, node, kind))
-    level = leaves_before = 0
-    while rank > 0 if at_function else count(nodes, node, FUNCTIONS) > 0:
-        rank -= at_function
-        slot = passed = skipped = 0
-        for sibling_slot in range(MAX_ARITY - 1):
-            sibling = child(nodes, node, sibling_slot)
-            passed += count(nodes, sibling, kind)
-            beyond = (passed - rank - 1) >> 63  # all ones if the point lies beyond this sibling
-            slot -= beyond
-            skipped += count(nodes, sibling, kind) & beyond
-            leaves_before += count(nodes, sibling, TERMINALS) & beyond
-            if binary:
-                break
-        path[unsigned(level), 0], path[unsigned(level), 1] = node, slot
-        rank -= skipped
-        node = child(nodes, node, unsigned(slot))
-        level += 1
-    return Point(individual, node, level, leaves_before)
-
-
-@inline
-def _replace(
-    nodes: np.ndarray,
+    points: np.ndarray,
+    mutagen: Mutagen,
     used: int,
-    path: np.ndarray,
-    cut: Point,
-    graft: int,
-    max_depth: int,
-    binary: bool,
 ) -> int:
-    """Copy the path with `graft` at its end. Returns the new root, or 0 if the parent stands."""
-    if graft == cut.node or cut.level + nodes[graft].depth > max_depth:
-        return 0
-    subtree = graft
-    # Every node on the path grows alike, which is quicker than `measure` summing its children.
-    more_functions = count(nodes, graft, FUNCTIONS) - count(nodes, cut.node, FUNCTIONS)
-    more_terminals = count(nodes, graft, TERMINALS) - count(nodes, cut.node, TERMINALS)
-    for level in range(cut.level - 1, -1, -1):
-        old, slot = path[unsigned(level), 0], path[unsigned(level), 1]
-        nodes[unsigned(used)] = nodes[old]
-        new = nodes[unsigned(used)]
-        new.children[slot] = subtree
-        new.count[FUNCTIONS] = count(nodes, old, FUNCTIONS) + more_functions
-        new.count[TERMINALS] = count(nodes, old, TERMINALS) + more_terminals
-        depth = max(nodes[new.children[0]].depth, nodes[new.children[1]].depth)
-        if not binary:
-            depth = max(depth, nodes[new.children[2]].depth, nodes[new.children[3]].depth)
-        new.depth = depth + 1
-        subtree = used
-        used += 1
-    return subtree if nodes[subtree].depth <= max_depth else 0
+    """Fill in `points`. Returns the number of nodes in use, with those that mutations made."""
+    places, born = len(births) - len(elites), 0
+    reproduction(points, places, 0)
+    while born < places:
+        chance = uniform(stream)
+        parent = select(selector, stream)
+        if chance < rates.crossover:
+            crossover(stream, births, points, born, parent, select(selector, stream))
+            born += 1
+        elif chance < rates.crossover + rates.mutation:
+            used = mutation(stream, births, points, born, parent, mutagen, used)
+        else:
+            reproduction(points, born, parent)
+        born += 1
+    points[len(births)] = points[places]  # the child that found no place makes way for the elites
+    if born > places:
+        points[places - 1].partner = len(births)
+    for rank, elite in enumerate(elites):
+        reproduction(points, places + rank, elite)
+    return used
 
 
-@inline
-def _record_birth(births: np.ndarray, born: int, cut: Point, graft: Point) -> None:
-    birth = births[born]
-    birth.parent, birth.cut, birth.leaves_before_cut = cut.individual, cut.node, cut.leaves_before
-    birth.donor, birth.graft = graft.individual, graft.node
-    birth.leaves_before_graft = graft.leaves_before
+@kernel
+def _list_parents(points: np.ndarray, roots: np.ndarray, listed: np.ndarray) -> int:
+    """List each parent once, and leave 0 as the root of all who are not parents."""
+    roots[:] = 0
+    for point in points:
+        roots[point.parent] = 1
+    parents = 0
+    for individual in range(len(roots)):
+        listed[unsigned(parents)] = individual
+        parents += roots[individual] != 0
+    return parents

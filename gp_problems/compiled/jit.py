@@ -2,7 +2,12 @@
 
 import hashlib
 import os
+import pickle
+import sys
+import uuid
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,12 +15,14 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import binding as llvm
+from numba.core.serialize import dumps
+from numba.extending import intrinsic, overload
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without Numba's reference counting (_nrt), which
 # would cost more than the work. There is no fastmath: every result must equal Python's.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def cache_folder() -> Path:
@@ -24,12 +31,11 @@ def cache_folder() -> Path:
     Numba alone misses edits to a callee in another module, and lets machines that share a home
     folder overwrite each other's code.
     """
-    sources = sorted(Path(__file__).parents[1].glob("*.py")) + sorted(
-        Path(__file__).parent.glob("*.py")
-    )
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     build = (
         numba.__version__,
         numba.config.BOUNDSCHECK,
+        numba.config.OPT,
         numba.config.CPU_NAME or llvm.get_host_cpu_name(),
         numba.config.CPU_FEATURES or llvm.get_host_cpu_features().flatten(),
     )
@@ -41,13 +47,45 @@ def cache_folder() -> Path:
 _CACHE_FOLDER = cache_folder()
 
 
+class CheckedFiles:
+    """Keeps a kernel's machine code in one checksummed file for each signature.
+
+    It stands in for Numba's own files, which have no checksum, so that damage ends in a crash, and
+    are numbered without a lock, so that two processes can mix up two signatures.
+    """
+
+    def __init__(self, prefix: Path) -> None:
+        self.prefix = prefix
+
+    def path(self, key: tuple[Any, ...]) -> Path:
+        signature = hashlib.sha256(str(key[0]).encode()).hexdigest()[:16]
+        return Path(f"{self.prefix}.{signature}.z")
+
+    def load(self, key: tuple[Any, ...]) -> Any:
+        """None, which makes Numba compile again, if the file is missing or damaged."""
+        try:
+            return pickle.loads(zlib.decompress(self.path(key).read_bytes()))
+        except (OSError, zlib.error):
+            return None
+
+    def save(self, key: tuple[Any, ...], code: Any) -> None:
+        unfinished = Path(f"{self.prefix}.{uuid.uuid4().hex}.tmp")
+        with suppress(OSError):  # a full disk costs another compilation, and not this run
+            unfinished.write_bytes(zlib.compress(dumps(code), level=1))
+            unfinished.replace(self.path(key))
+        unfinished.unlink(missing_ok=True)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it."""
     others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
     try:
-        return numba.njit(function, cache=True, **_OPTIONS)
+        compiled = numba.njit(function, cache=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = others_folder
+    name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
+    compiled._cache._cache_file = CheckedFiles(Path(compiled.stats.cache_path, name))
+    return compiled
 
 
 def inline(function: Function) -> Function:
@@ -55,7 +93,43 @@ def inline(function: Function) -> Function:
     return numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
 
 
+def implements(generic: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
+    """Compile a function as `generic`, for calls whose first argument is an `owner`, a NamedTuple.
+
+    A kernel that was given the function itself as an argument could not be cached.
+    """
+
+    def register(function: Function) -> Function:
+        overload(generic, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(
+            lambda first, *others: function if first.instance_class is owner else None
+        )
+        return function
+
+    return register
+
+
 @inline
 def unsigned(index: int) -> int:
     """An index that spares Numba its test for one that counts from the end."""
     return np.uint32(index)  # type: ignore[return-value]
+
+
+@intrinsic
+def either(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
+    """`when_true if condition else when_false`, for integers, and never compiled to a branch.
+
+    The processor has to guess at a branch, and loses time whenever the condition is random.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        choice = builder.select(*arguments)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return numba.int64(numba.boolean, numba.int64, numba.int64), generate
+
+
+@intrinsic
+def count_ones(typing: Any, word: Any) -> Any:
+    """`int.bit_count`, for the 64 bits of a word."""
+    return numba.int64(numba.int64), lambda context, builder, _, words: builder.ctpop(*words)

@@ -6,10 +6,24 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from gp_problems.compiled.arena import Arena
+from gp_problems.compiled.brood import Brood
+
+
+class NotReplayable(ValueError):
+    """The compiled engine would not give the runs that the DEAP engine does."""
+
+    def __init__(self, problem: object, reason: str) -> None:
+        super().__init__(
+            f"the compiled engine cannot replay {type(problem).__name__}, because {reason}: "
+            "use the deap engine"
+        )
 
 
 class Scorer(ABC):
-    """Computes errors, reusing what it learnt from earlier generations of the same run."""
+    """The twin of a problem's `error_function`, made from the problem and the algorithm.
+
+    It reuses what it learnt from earlier generations of the same run.
+    """
 
     def start_run(self, generator: random.Random) -> None:
         """Take the draws that `Problem.error_function` takes."""
@@ -19,8 +33,18 @@ class Scorer(ABC):
     def forget_nodes(self) -> None:
         """The arena's nodes have been renumbered."""
 
+    def is_full(self) -> bool:
+        """Whether it holds so much on dead nodes that the arena should be compacted."""
+        return False
+
+    def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        """Fill in the `errors` of generation 0, whose trees are all built."""
+        self.score(arena, brood, errors)
+
     @abstractmethod
-    def score(
-        self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
-    ) -> None:
-        """Replace the last generation's `errors` by this one's. Generation 0 has no `births`."""
+    def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        """Replace the parents' `errors` by those of their children."""
+
+    def case_errors(self) -> np.ndarray:
+        """For lexicase: the errors behind the last `score`, as (individuals, cases)."""
+        raise NotImplementedError

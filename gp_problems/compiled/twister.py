@@ -53,7 +53,7 @@ def _next_block(stream: np.ndarray) -> None:
 
 
 @inline
-def _word(stream: np.ndarray) -> int:
+def next_word(stream: np.ndarray) -> int:
     if stream[POSITION] == WORDS:
         _next_block(stream)
     position = stream[POSITION]
@@ -64,15 +64,21 @@ def _word(stream: np.ndarray) -> int:
 @inline
 def uniform(stream: np.ndarray) -> float:
     """`random.random()`: 53 bits from two words."""
-    high = _word(stream) >> 5
-    return ((high << 26) | (_word(stream) >> 6)) / 2.0**53
+    high = next_word(stream) >> 5
+    return ((high << 26) | (next_word(stream) >> 6)) / 2.0**53
+
+
+@inline
+def spare_bits(limit: int) -> int:
+    """Python draws a number below `limit` by shifting words this far, until one is small enough."""
+    return int(np.int64(leading_zeros(np.uint32(limit))))
 
 
 @inline
 def below(stream: np.ndarray, limit: int) -> int:
     """`random.randrange(limit)`, and the index behind `random.choice`."""
-    spare_bits = leading_zeros(np.uint32(limit))
-    drawn = _word(stream) >> spare_bits
+    shift = spare_bits(limit)
+    drawn = next_word(stream) >> shift
     while drawn >= limit:
-        drawn = _word(stream) >> spare_bits
+        drawn = next_word(stream) >> shift
     return drawn

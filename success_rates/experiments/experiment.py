@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from gp_problems.catalogue import evolver, recorded_settings
+from gp_problems.catalogue import PROTOCOL_VERSION, evolver, recorded_settings
 from gp_problems.history import History
-from gp_problems.problem import PROTOCOL_VERSION
 from success_rates.experiments.own_function import OwnFunction
 from success_rates.experiments.record import Record
 from success_rates.experiments.user_code import searching

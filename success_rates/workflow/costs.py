@@ -2,7 +2,7 @@
 
 import math
 
-from gp_problems.catalogue import make_problem
+from gp_problems.catalogue import recorded_settings
 from success_rates.workflow.config import Config, Order
 
 # For one run at the paper's settings, on a recent processor. See docs/benchmarks.md.
@@ -55,5 +55,5 @@ def megabytes(order: Order) -> int:
 
 def _relative(order: Order, setting: str) -> float:
     """A setting against the paper's value. One is added to each, as generations can be 0."""
-    paper = getattr(make_problem(order.experiment.problem), setting, 0)
+    paper = recorded_settings(order.experiment.problem, {}).get(setting, 0)
     return (order.experiment.settings.get(setting, 0) + 1) / (paper + 1)

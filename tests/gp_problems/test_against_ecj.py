@@ -11,11 +11,32 @@ from success_rates.experiments.experiment import Experiment
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 RUNS = {"ant": 400, "multiplexer": 3000, "parity": 60, "regression": 600}
+BEYOND_THE_PAPER = {
+    "multiplexer_mutation": (
+        "multiplexer",
+        1000,
+        {"population": 200, "crossover_rate": 0.5, "mutation_rate": 0.4},
+    ),
+    "ant_mutation_elites": (
+        "ant",
+        400,
+        {
+            "population": 250,
+            "generations": 30,
+            "crossover_rate": 0.7,
+            "mutation_rate": 0.2,
+            "elites": 5,
+        },
+    ),
+    "parity3": ("parity", 1000, {"bits": 3, "population": 200}),
+    "multiplexer11": ("multiplexer", 100, {"address_bits": 3, "population": 1000}),
+    "koza2": ("regression", 300, {"target": "x**5 - 2*x**3 + x"}),
+}
 ALPHA = 0.001
 
 
-def p_values(problem, ours):
-    ecj = pd.read_csv(REFERENCE / f"ecj18_{problem}.csv")
+def p_values(bank, ours):
+    ecj = pd.read_csv(REFERENCE / f"ecj18_{bank}.csv")
     counts = [[runs.success.sum(), (~runs.success).sum()] for runs in (ours, ecj)]
     found = {"success": stats.fisher_exact(counts).pvalue}
     for column, of_successes in [
@@ -52,6 +73,14 @@ def test_generation_0(problem):
 def test_the_archived_banks(problem):
     bank = pd.read_parquet(Path(__file__).parents[2] / "data" / "banks" / f"{problem}.parquet")
     found = p_values(problem, bank)
+    assert len(found) == 4
+    assert min(found.values()) > ALPHA, found
+
+
+@pytest.mark.parametrize("bank", BEYOND_THE_PAPER)
+def test_settings_beyond_the_paper(bank):
+    problem, runs, settings = BEYOND_THE_PAPER[bank]
+    found = p_values(bank, evolved(problem, runs, **settings))
     assert len(found) == 4
     assert min(found.values()) > ALPHA, found
 

@@ -6,31 +6,51 @@ import sys
 
 EXTREMES = """
 import numpy as np
-from gp_problems.catalogue import PROBLEMS, make_engine, make_problem
-from gp_problems.compiled import arena
+from gp_problems.catalogue import PROBLEMS, evolver
+from gp_problems.compiled import arena, output_cache
 
-arena.SMALLEST_CAPACITY = 1
+arena.FIRST_LIMIT = output_cache.FIRST_LIMIT = 1
+mutation = dict(crossover_rate=0, mutation_rate=1)
+lexicase = dict(selection="lexicase", generations=3)
 cases = [
     (name, settings)
     for name in PROBLEMS
     for settings in [
         dict(population=1, generations=300, crossover_rate=1),
+        dict(population=1, generations=300, max_depth=90, **mutation),
         dict(population=2, generations=0),
-        dict(population=33, max_depth=1),
+        dict(population=33, max_depth=1, mutation_rate=0.1),
         dict(population=33, crossover_rate=0),
+        dict(population=33, crossover_rate=1, elites=32),
+        dict(population=33, crossover_rate=1, elites=1),
         dict(population=17, tournament_size=10_000, generations=5),
         dict(population=101, generations=400, max_depth=90, crossover_rate=1),
         dict(population=65_537, generations=1),
     ]
 ] + [
+    (name, dict(population=population, **lexicase, **settings))
+    for population in (1, 64, 65)
+    for name, settings in [
+        ("parity", dict(bits=2)),
+        ("parity", dict(bits=10)),
+        ("multiplexer", dict(address_bits=1, functions="not")),
+        ("multiplexer", dict(address_bits=3)),
+        ("regression", dict(points=1, tolerance=0)),
+        ("regression", dict(points=1000, target="x*y")),
+    ]
+] + [
     ("ant", dict(population=9, steps=1)),
     ("ant", dict(population=9, steps=100_000, generations=3)),
     ("ant", dict(population=20_000, generations=2, progn4=True, max_depth=90)),
+    ("ant", dict(population=300, generations=9, progn4=True, functions="progn4", **mutation)),
+    ("ant", dict(population=50, functions="if_food_ahead", **mutation)),
+    ("multiplexer", dict(population=300, address_bits=3, functions="if", **mutation)),
     ("regression", dict(population=50, points=1, tolerance=0)),
     ("regression", dict(population=50, points=1000)),
+    ("regression", dict(population=50, functions="exp", low=-1e6, high=1e6, target="x + y")),
 ]
 for name, settings in cases:
-    evolve = make_engine(make_problem(name, settings))
+    evolve = evolver(name, settings, "compiled")
     for seed in (1, 2):
         evolve(seed)
 print("finished")
@@ -43,7 +63,7 @@ except IndexError:
 
 
 def test_no_kernel_leaves_its_arrays():
-    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
+    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "1"}  # 1 compiles sooner
     result = subprocess.run(
         [sys.executable, "-c", EXTREMES], env=checked, capture_output=True, text=True
     )

@@ -5,22 +5,24 @@ import sys
 from pathlib import Path
 
 import numba
+import pytest
 
-from gp_problems.catalogue import PROBLEMS, make_engine, make_problem
+from gp_problems.catalogue import PROBLEMS, evolver
 from gp_problems.compiled import jit
 
-ONE_RUN = """
-from gp_problems.catalogue import make_engine, make_problem
-from gp_problems.compiled import breeding, jit
-print(make_engine(make_problem("multiplexer"))(1).best_errors)
-print(jit.cache_folder(), sum(breeding.breed.stats.cache_hits.values()))
+# One small kernel stands for all, which are cached in the same way and take long to compile.
+ONE_KERNEL = """
+import random
+from gp_problems.compiled import jit, twister
+print(twister.take_over(random.Random(1)).sum())
+print(jit.cache_folder(), sum(twister._temper.stats.cache_hits.values()))
 """
 
 
 def test_two_kinds_of_processor_and_a_race_share_one_home_folder(tmp_path):
     def start(**variables):
         environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), **variables}
-        command = [sys.executable, "-c", ONE_RUN]
+        command = [sys.executable, "-c", ONE_KERNEL]
         return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
 
     def finish(processes):
@@ -28,25 +30,59 @@ def test_two_kinds_of_processor_and_a_race_share_one_home_folder(tmp_path):
 
     cold = finish([start(), start(), start(NUMBA_CPU_NAME="generic")])
     warm = finish([start(), start(NUMBA_CPU_NAME="generic")])
-    assert len({errors for errors, _ in cold + warm}) == 1
+    assert len({result for result, _ in cold + warm}) == 1
     (own_folder, own_hits), (other_folder, other_hits) = (line.rsplit(" ", 1) for _, line in warm)
     assert own_folder != other_folder
     assert own_hits == other_hits == "1"
 
 
-def test_each_kernel_has_one_signature():
-    """Numba numbers a function's cached versions without a lock: with one, no race can mix them."""
+def doubled(number):
+    return 2 * number
+
+
+def cache_hits_of_a_fresh_kernel(*arguments):
+    fresh = jit.kernel(doubled)
+    assert [fresh(argument) for argument in arguments] == [2 * a for a in arguments]
+    return sum(fresh.stats.cache_hits.values())
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        lambda code: b"",
+        lambda code: code[: len(code) // 2],
+        lambda code: code[:2000] + bytes([code[2000] ^ 1]) + code[2001:],
+    ],
+    ids=["emptied", "truncated", "a flipped bit"],
+)
+def test_a_damaged_file_is_compiled_again_and_replaced(damaged, tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "_CACHE_FOLDER", tmp_path)
+    assert cache_hits_of_a_fresh_kernel(3) == 0
+    (file,) = tmp_path.glob("*/*")
+    file.write_bytes(damaged(file.read_bytes()))
+    assert cache_hits_of_a_fresh_kernel(3) == 0
+    assert cache_hits_of_a_fresh_kernel(3) == 1
+
+
+def test_each_signature_has_a_file_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.setattr(jit, "_CACHE_FOLDER", tmp_path)
+    assert cache_hits_of_a_fresh_kernel(3) == cache_hits_of_a_fresh_kernel(0.25) == 0
+    assert cache_hits_of_a_fresh_kernel(0.25, 3) == 2
+
+
+def test_every_kernel_that_a_run_needs_is_cached():
     for name in PROBLEMS:
-        make_engine(make_problem(name, {"population": 7, "crossover_rate": 1}))(1)
+        evolver(name, {"population": 7}, "compiled")(1)
     modules = [module for name, module in sys.modules.items() if name.startswith(jit.__package__)]
-    kernels = {
+    called = {
         function
         for module in modules
         for function in vars(module).values()
-        if numba.extending.is_jitted(function) and function.stats.cache_path
+        if numba.extending.is_jitted(function) and function.stats.cache_path and function.signatures
     }
-    assert len(kernels) > 10
-    assert all(len(kernel.signatures) <= 1 for kernel in kernels)
+    assert len(called) > 10
+    for kernel in called:
+        assert all(kernel._cache._cache_file.load((types,)) for types in kernel.signatures), kernel
 
 
 def test_editing_any_source_changes_the_cache_folder(tmp_path, monkeypatch):

@@ -1,77 +1,192 @@
 """The compiled engine replays the DEAP engine: every generation, and the best program."""
 
+import math
+import operator
 import random
+from dataclasses import dataclass
+from pathlib import Path
 
 import numba
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gp_problems.catalogue import PROBLEMS, make_engine, make_problem
-from gp_problems.compiled import arena, curves, engine, twister
+from gp_problems.algorithm import Algorithm
+from gp_problems.ant import Ant
+from gp_problems.catalogue import PROBLEMS, configure, evolver, make_engine
+from gp_problems.compiled import arena, engine, output_cache, twister
+from gp_problems.experiment import Experiment
+from gp_problems.parity import Parity
+from gp_problems.problem import Problem, input_terminals
+from gp_problems.regression import Regression
 
-COMMON = {
-    "population": st.integers(1, 45),
-    "generations": st.integers(0, 12),
-    "tournament_size": st.integers(1, 9),
-    "crossover_rate": st.sampled_from([0.9, 1, 0.5, 0]),
-    "max_depth": st.sampled_from([17, 7, 4, 2, 1, 90]),
-}
 OWN = {
     "ant": {"steps": st.sampled_from([600, 1000, 122, 121, 61, 37, 2, 1]), "progn4": st.booleans()},
-    "regression": {"points": st.integers(1, 25), "tolerance": st.sampled_from([0.001, 0, 1.5])},
+    "multiplexer": {"address_bits": st.sampled_from([2, 1, 2, 3])},
+    "parity": {"bits": st.integers(2, 10)},
+    "regression": {
+        "points": st.integers(1, 25),
+        "tolerance": st.sampled_from([0.001, 0, 1.5]),
+        "target": st.sampled_from([Regression.target, "2*sin(x)*cos(y)", "log(x + 9)", "x", 1]),
+        "low": st.sampled_from([-1, 0, -8]),
+        "high": st.sampled_from([1, 0.001, 700]),
+    },
 }
 
 
-def assert_same_runs(problem, seeds):
-    compiled, deap = make_engine(problem, "compiled"), make_engine(problem, "deap")
+@st.composite
+def any_settings(draw, name):
+    chosen = draw(st.fixed_dictionaries(OWN[name]))
+    problem, _ = configure(name, chosen)
+    small = problem.case_count() > 128  # DEAP takes its time over each case
+    population = draw(st.integers(1, 8 if small else 70))
+    generations = draw(st.integers(0, 3 if small else 10))
+    rates = draw(st.sampled_from([(0.9, 0), (0.5, 0.4), (1, 0), (0, 1), (0.5, 0), (0, 0)]))
+    budgets = [{"generations": generations}, {"evaluations": population * (generations + 1)}]
+    own_functions = st.sampled_from(list(problem.all_functions()))
+    return {
+        **chosen,
+        **draw(st.sampled_from(budgets)),
+        "population": population,
+        "tournament_size": draw(st.integers(1, 9)),
+        "crossover_rate": rates[0],
+        "mutation_rate": rates[1],
+        "max_depth": draw(st.sampled_from([17, 7, 4, 2, 1, 90])),
+        "elites": draw(st.just(0) | st.integers(0, population - 1)),
+        "selection": draw(st.sampled_from(["tournament", "lexicase"][: 1 + problem.has_cases])),
+        "functions": draw(st.none() | st.lists(own_functions, min_size=1)),
+    }
+
+
+def assert_same_runs(problem, algorithm, seeds):
+    compiled, deap = (make_engine(problem, algorithm, name) for name in ("compiled", "deap"))
     for seed in seeds:
         assert compiled(seed) == deap(seed)
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-@settings(max_examples=30)
+@settings(max_examples=40)
 @given(data=st.data(), seed=st.integers(0, 2**64))
 def test_on_varied_settings(name, data, seed):
-    chosen = data.draw(st.fixed_dictionaries(COMMON | OWN.get(name, {})))
-    assert_same_runs(make_problem(name, chosen), [seed, seed + 1])
+    assert_same_runs(*configure(name, data.draw(any_settings(name))), [seed])
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_on_long_runs_in_an_arena_that_keeps_filling_up(name, monkeypatch):
-    monkeypatch.setattr(arena, "SMALLEST_CAPACITY", 1)
-    assert_same_runs(make_problem(name, {"population": 51, "generations": 50}), [1, 2])
+@pytest.mark.parametrize("operators", [{}, {"mutation_rate": 0.1, "elites": 2}])
+def test_on_long_runs_in_storage_that_keeps_filling_up(name, operators, monkeypatch):
+    monkeypatch.setattr(arena, "FIRST_LIMIT", 1)
+    monkeypatch.setattr(output_cache, "FIRST_LIMIT", 1)
+    assert_same_runs(*configure(name, {"population": 31, "generations": 40, **operators}), [1])
+
+
+@pytest.mark.parametrize("name", ["multiplexer", "regression"])
+@pytest.mark.parametrize("population", [64, 150])
+def test_on_lexicase_among_one_full_word_of_candidates_or_several(name, population):
+    chosen = {"population": population, "generations": 4, "selection": "lexicase"}
+    assert_same_runs(*configure(name, chosen), [1])
 
 
 def test_on_a_generation_0_with_many_duplicates_to_draw_again():
-    assert_same_runs(make_problem("regression", {"population": 3000, "generations": 0}), [1])
+    assert_same_runs(*configure("regression", {"population": 2000, "generations": 0}), [1])
 
 
-def test_when_the_curve_caches_are_full_of_collisions():
-    problem = make_problem("regression", {"population": 400, "generations": 15})
-    compiled = engine.CompiledEngine(problem)
-    score = compiled.scorer.score
+def test_when_the_regression_caches_are_full_of_collisions():
+    configured = configure("regression", {"population": 300, "generations": 12})
+    compiled = engine.CompiledEngine(*configured)
+    score, cache = compiled.scorer.score, compiled.scorer.store.cache
 
     def forgetful_score(*arguments):
-        compiled.scorer.store.by_recipe[::2] = compiled.scorer.store.by_recipe[1::2]
-        compiled.scorer.store.by_values["curve"] = curves.X_NODE
+        cache.by_call[::2] = cache.by_call[1::2]
+        cache.by_values["row"] = 1
         score(*arguments)
 
     compiled.scorer.score = forgetful_score
-    assert compiled.evolve(5) == make_engine(problem, "deap")(5)
+    assert compiled.evolve(5) == make_engine(*configured, "deap")(5)
 
 
-def test_a_run_does_not_depend_on_the_runs_before_it():
-    for name in PROBLEMS:
-        problem = make_problem(name, {"population": 200, "generations": 20})
-        used = make_engine(problem)
-        assert [used(seed) for seed in range(5)] == [make_engine(problem)(s) for s in range(5)]
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_run_does_not_depend_on_the_runs_before_it(name):
+    chosen = {"population": 200, "generations": 20, "mutation_rate": 0.1}
+    used = evolver(name, chosen, "compiled")
+    assert [used(s) for s in range(5)] == [evolver(name, chosen, "compiled")(s) for s in range(5)]
+
+
+@pytest.mark.parametrize(("name", "runs"), [("ant", 20), ("multiplexer", 200), ("parity", 5)])
+def test_the_archive_is_replayed(name, runs):
+    """Regression is left out, because another C library may round its functions differently."""
+    bank = pd.read_parquet(Path(__file__).parents[2] / "data" / "banks" / f"{name}.parquet")
+    records = map(Experiment.of_problem(name).runner(), range(runs))
+    expected = bank[["success", "best_fitness", "mean_size"]][:runs].to_numpy().tolist()
+    assert [[r.success, r.best_fitness, r.mean_size] for r in records] == expected
+
+
+class Majority(Parity):
+    def answer(self, case):
+        return sum(case) > 2
+
+    def all_functions(self):
+        return {"xor": (operator.xor, 2), "vote": (lambda a, b, c: a + b + c > 1, 3)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cubic(Regression):
+    target: str = "x**3"
+
+    def all_functions(self):
+        return {"times": (operator.mul, 2), "minus": (operator.sub, 2)}
+
+
+class Measured(Regression):
+    def draw_cases(self, draw):
+        return [((x / 10,), abs(x - 7) + draw()) for x in range(self.points)]
+
+
+@pytest.mark.parametrize("kind", [Majority, Cubic, Measured])
+def test_a_subclass_with_its_own_target_or_functions_is_replayed(kind):
+    assert_same_runs(kind(), Algorithm(population=30, generations=6), [1, 2])
+
+
+def subclass(kind, **methods):
+    return type("Mine", (kind,), methods)
+
+
+@pytest.mark.parametrize(
+    ("kind", "reason"),
+    [
+        (subclass(Regression, error_function=lambda self: lambda f: 1), "its own error_function"),
+        (subclass(Regression, all_functions=lambda self: {"f": (math.atan, 1)}), "function atan"),
+        (subclass(Parity, all_functions=lambda self: {"f": (max, 4)}), "more than 3 arguments"),
+        (subclass(Parity, all_functions=lambda self: {"f": (operator.add, 2)}), "true and false"),
+        (subclass(Ant, all_functions=lambda self: {"f": (lambda a: a, 1)}), "own all_functions"),
+        (
+            subclass(
+                Problem,
+                all_functions=lambda self: {"f": (abs, 1)},
+                terminal_set=lambda self: input_terminals("mine", ["x"]),
+                error_function=lambda self: lambda program: program(1),
+            ),
+            "not an ant, Boolean or regression problem",
+        ),
+    ],
+)
+def test_what_cannot_be_replayed_is_refused_and_runs_on_deap(kind, reason):
+    algorithm = Algorithm(population=4, generations=1)
+    with pytest.raises(ValueError, match=f"cannot replay Mine, because .*{reason}.*deap engine"):
+        make_engine(kind(), algorithm, "compiled")
+    assert make_engine(kind(), algorithm, "deap")(1).best_errors
 
 
 def test_a_population_past_the_node_limit_stops_with_the_remedy(monkeypatch):
     monkeypatch.setattr(engine, "MAX_POPULATION_NODES", 30_000)
     with pytest.raises(ValueError, match="more than 30,000 nodes: lower population"):
-        make_engine(make_problem("ant"))(1)
+        evolver("ant", {}, "compiled")(1)
+
+
+def test_a_run_that_outgrows_the_memory_stops_with_the_remedy(monkeypatch):
+    monkeypatch.setattr(arena, "MOST_NODES", 30_000)
+    with pytest.raises(ValueError, match="memory: lower population"):
+        evolver("ant", {}, "compiled")(1)
 
 
 @numba.njit

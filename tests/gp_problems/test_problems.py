@@ -5,7 +5,7 @@ import pytest
 from deap import gp
 
 from gp_problems import ant, regression
-from gp_problems.catalogue import make_problem
+from gp_problems.catalogue import configure
 
 # The solution in chapter 7 of Koza's Genetic Programming (1992).
 KOZAS_ANT = (
@@ -15,7 +15,7 @@ KOZAS_ANT = (
 
 
 def error_of(name, expression, **settings):
-    problem = make_problem(name, settings)
+    problem, _ = configure(name, settings)
     random.seed(0)
     return problem.error_function()(gp.compile(expression, problem.primitive_set()))
 
@@ -71,21 +71,28 @@ def test_a_points_error_is_bounded_at_both_ends(output, error):
     assert regression.point_error(output, 0.0) == error
 
 
-@pytest.mark.parametrize(
-    ("name", "settings", "message"),
-    [
-        ("aunt", {}, "unknown problem 'aunt'"),
-        ("ant", {"populaton": 5}, "no setting 'populaton'"),
-        ("parity", {"steps": 5}, "parity has no setting 'steps'"),
-        ("ant", {"population": 0}, "population must be a whole number from 1 to 1,000,000, not 0"),
-        ("ant", {"population": 10**7}, "population must be"),
-        ("ant", {"population": True}, "population must be"),
-        ("ant", {"generations": 2.5}, "generations must be a whole number"),
-        ("ant", {"max_depth": 91}, "max_depth must be"),
-        ("ant", {"crossover_rate": math.nan}, "crossover_rate must be a number from 0 to 1"),
-        ("ant", {"progn4": 1}, "progn4 must be true or false"),
-    ],
-)
-def test_bad_settings_are_named(name, settings, message):
-    with pytest.raises(ValueError, match=message):
-        make_problem(name, settings)
+def test_the_other_multiplexers():
+    assert error_of("multiplexer", "if_(a0, d1, d0)", address_bits=1) == 0
+    low, high = (
+        "if_(a1, if_(a0, d3, d2), if_(a0, d1, d0))",
+        "if_(a1, if_(a0, d7, d6), if_(a0, d5, d4))",
+    )
+    assert error_of("multiplexer", f"if_(a2, {high}, {low})", address_bits=3) == 0
+    assert error_of("multiplexer", "d0", address_bits=3) == 2048 * 7 / 16
+
+
+def test_parity_of_other_sizes():
+    assert error_of("parity", "or_(and_(d0, d1), nor(d0, d1))", bits=2) == 0
+    assert error_of("parity", "d9", bits=10) == 512
+
+
+def test_a_target_in_two_variables_on_its_own_range():
+    settings = {"target": "sqrt(x) * y", "low": 2, "high": 5}
+    cases = configure("regression", {**settings, "points": 300})[0].draw_cases(
+        random.Random(1).random
+    )
+    for values in zip(*(point for point, _ in cases), strict=True):
+        assert 2 <= min(values) < 2.1 < 4.9 < max(values) < 5
+    root = "exp(div(log(x), div(add(x, x), x)))"
+    assert error_of("regression", f"mul({root}, y)", **settings) < 1e-12
+    assert error_of("regression", f"mul({root}, x)", **settings) > 1

@@ -1,0 +1,92 @@
+"""A generation as recipes: each child is its parent with one subtree replaced.
+
+Most children never become parents, and need only an error and a size. So a child's own nodes are
+made when it is selected, and not before.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, count
+from gp_problems.compiled.jit import inline, kernel, unsigned
+
+NO_DONOR = 0xFFFFFFFF  # in the birth of a mutant, whose graft is new
+BIRTH = np.dtype(
+    [
+        ("parent", np.uint32),  # places in the previous generation
+        ("donor", np.uint32),
+        ("cut", np.uint32),  # the subtree that leaves the parent,
+        ("graft", np.uint32),  # and the one that takes its place: in a copy, both are the root
+        ("level", np.uint32),  # the number of nodes above the cut
+        ("leaves_before_cut", np.uint32),
+        ("leaves_before_graft", np.uint32),
+        ("count", np.uint32, 2),  # the child's nodes of each kind
+    ]
+)
+
+
+class Brood(NamedTuple):
+    births: np.ndarray
+    paths: np.ndarray  # (children, levels): the steps from each parent's root down to the cut
+    roots: np.ndarray  # of the children that are built
+
+
+@inline
+def as_step(node: int, slot: int) -> int:
+    """A step of a path is a node and the slot by which the path leaves it, in one number."""
+    return node * MAX_ARITY + slot
+
+
+@inline
+def step_of(paths: np.ndarray, individual: int, level: int) -> tuple[int, int]:
+    """The node and the slot."""
+    step = int(np.int64(paths[unsigned(individual), unsigned(level)]))
+    return step // MAX_ARITY, step % MAX_ARITY
+
+
+@kernel
+def start_from_roots(nodes: np.ndarray, brood: Brood) -> None:
+    """Describe generation 0 as copies of its trees."""
+    for individual, root in enumerate(brood.roots):
+        birth = brood.births[individual]
+        birth.cut, birth.graft, birth.level = root, root, 0
+        birth.count[FUNCTIONS] = count(nodes, root, FUNCTIONS)
+        birth.count[TERMINALS] = count(nodes, root, TERMINALS)
+
+
+@kernel
+def build(nodes: np.ndarray, used: int, brood: Brood, individuals: np.ndarray, binary: bool) -> int:
+    """Copy the paths of these children, each with its graft at the end, and fill in their roots.
+
+    All else is shared with the parents. Returns the number of nodes then in use.
+    """
+    for individual in individuals:
+        birth = brood.births[individual]
+        subtree = int(np.int64(birth.graft))
+        # Every node on the path grows alike, which is quicker than `measure` summing its children.
+        more_functions = count(nodes, subtree, FUNCTIONS) - count(nodes, birth.cut, FUNCTIONS)
+        more_terminals = count(nodes, subtree, TERMINALS) - count(nodes, birth.cut, TERMINALS)
+        depth = int(np.int64(nodes[birth.graft].depth))
+        for level in range(birth.level - 1, -1, -1):
+            node, slot = step_of(brood.paths, individual, level)
+            depth = 1 + max(depth, depth_beside(nodes, node, slot, binary))
+            nodes[unsigned(used)] = nodes[node]
+            new = nodes[unsigned(used)]
+            new.children[slot], new.depth = subtree, depth
+            new.count[FUNCTIONS] = count(nodes, node, FUNCTIONS) + more_functions
+            new.count[TERMINALS] = count(nodes, node, TERMINALS) + more_terminals
+            subtree = used
+            used += 1
+        brood.roots[individual] = subtree
+    return used
+
+
+@inline
+def depth_beside(nodes: np.ndarray, node: int, slot: int, binary: bool) -> int:
+    """The depth of a node's deepest child but the one in `slot`."""
+    children = nodes[node].children
+    depth = nodes[children[slot ^ 1]].depth
+    if not binary:
+        depth = max(depth, nodes[children[slot ^ 2]].depth, nodes[children[slot ^ 3]].depth)
+    return int(np.int64(depth))
