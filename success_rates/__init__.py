@@ -19,13 +19,47 @@ _MODULE_OF = {
     "read_bank": "banks.format",
     "Experiment": "experiments.experiment",
     "interval": "stats.intervals",
+    "Interval": "stats.intervals",
+    "Comparison": "stats.comparison",
+    "compare": "stats.comparison",
+    "compare_paired": "stats.paired",
+    "compare_overall": "stats.overall",
+    "exact_coverage": "stats.coverage",
+    "expected_width": "stats.coverage",
+    "Curve": "stats.curves",
+    "fitness_curve": "stats.curves",
+    "success_curve": "stats.curves",
+    "Effort": "stats.effort",
+    "koza_effort": "stats.effort",
+    "fisher_power": "stats.planning",
+    "runs_for_half_width": "stats.planning",
+    "runs_to_detect": "stats.planning",
+    "RunningTime": "stats.running_time",
+    "expected_running_time": "stats.running_time",
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.banks.format import Bank as Bank
     from success_rates.banks.format import read_bank as read_bank
     from success_rates.experiments.experiment import Experiment as Experiment
+    from success_rates.stats.comparison import Comparison as Comparison
+    from success_rates.stats.comparison import compare as compare
+    from success_rates.stats.coverage import exact_coverage as exact_coverage
+    from success_rates.stats.coverage import expected_width as expected_width
+    from success_rates.stats.curves import Curve as Curve
+    from success_rates.stats.curves import fitness_curve as fitness_curve
+    from success_rates.stats.curves import success_curve as success_curve
+    from success_rates.stats.effort import Effort as Effort
+    from success_rates.stats.effort import koza_effort as koza_effort
+    from success_rates.stats.intervals import Interval as Interval
     from success_rates.stats.intervals import interval as interval
+    from success_rates.stats.overall import compare_overall as compare_overall
+    from success_rates.stats.paired import compare_paired as compare_paired
+    from success_rates.stats.planning import fisher_power as fisher_power
+    from success_rates.stats.planning import runs_for_half_width as runs_for_half_width
+    from success_rates.stats.planning import runs_to_detect as runs_to_detect
+    from success_rates.stats.running_time import RunningTime as RunningTime
+    from success_rates.stats.running_time import expected_running_time as expected_running_time
 else:
     __all__ = sorted(_MODULE_OF)
 

@@ -22,7 +22,8 @@ class Method(StrEnum):
 def _checked_alpha(alpha: float) -> float:
     if not 1e-9 <= alpha <= 0.5:
         raise ValueError(
-            f"--alpha must lie between 1e-9 and 0.5, not {alpha:g}: a 95% interval has --alpha 0.05"
+            f"--alpha must lie between 1e-9 and 0.5, not {alpha:.15g}: "
+            "a 95% interval has --alpha 0.05"
         )
     return alpha
 

@@ -13,7 +13,7 @@ from success_rates.cli.arguments import (
 )
 from success_rates.cli.output import Format, remark, show
 from success_rates.render.markup import Grid
-from success_rates.render.phrases import confidence, method_name, precision
+from success_rates.render.phrases import confidence, method_name, percent, precision
 from success_rates.wording import limits, number
 
 
@@ -57,7 +57,7 @@ def coverage_warning(successes: int, runs: int, method: Method, alpha: float) ->
     observed = ""
     if 0 < successes < runs:
         coverage = float(exact_coverage(runs, successes / runs, method.value, alpha))
-        observed = f"is {coverage:.1%} if the true rate is the observed one, and "
+        observed = f"is {percent(coverage, alpha)} if the true rate is the observed one, and "
     advice = (
         "Use the default, Wilson, instead of Wald."
         if method is Method.WALD
@@ -65,6 +65,6 @@ def coverage_warning(successes: int, runs: int, method: Method, alpha: float) ->
     )
     return (
         f"at n = {runs} the exact coverage of the {confidence(alpha)} {method_name(method)} "
-        f"interval {observed}falls to {dip.coverage:.1%} near a true rate of "
+        f"interval {observed}falls to {percent(dip.coverage, alpha)} near a true rate of "
         f"{dip.rate:.{len(str(runs)) + 2}f}, which {successes}/{runs} does not rule out. {advice}"
     )

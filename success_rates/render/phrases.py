@@ -7,7 +7,13 @@ from success_rates.wording import METHOD_NAMES, number
 
 
 def confidence(alpha: float) -> str:
-    return f"{100 * (1 - alpha):.10g}%"
+    return f"{100 * (1 - alpha):.12g}%"
+
+
+def percent(probability: float, alpha: float) -> str:
+    """A coverage or a power, with enough decimals to tell it from 1 − alpha and from 100%."""
+    miss = min(alpha, 1 - probability) if probability < 1 - 1e-13 else alpha
+    return f"{probability:.{max(1, -1 - math.floor(math.log10(miss)))}%}"
 
 
 def method_name(method: str) -> str:

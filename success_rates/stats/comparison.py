@@ -13,7 +13,7 @@ TIE = 1 + 1e-7
 
 
 class Comparison(NamedTuple):
-    """The first rate minus the second, the interval of that difference, and Fisher's p."""
+    """The first rate minus the second, the interval of that difference, and a two-sided p-value."""
 
     difference: float
     lower: float
@@ -22,10 +22,38 @@ class Comparison(NamedTuple):
 
 
 def compare(k1: int, n1: int, k2: int, n2: int, alpha: float = 0.05) -> Comparison:
-    """Compare `k1` successes in `n1` runs with `k2` in `n2`.
+    """Compare the success rates of two independent sets of runs.
 
-    The interval is Newcombe's hybrid score interval, which joins the two Wilson intervals, and the
-    p-value is that of Fisher's two-sided exact test. Swapping the sides only flips the sign.
+    Swapping the sides only flips the sign.
+
+    Parameters
+    ----------
+    k1, n1 : int
+        The successes and the runs of the first set.
+    k2, n2 : int
+        Those of the second.
+    alpha : float
+        1 minus the confidence level.
+
+    Returns
+    -------
+    Comparison
+        The first rate minus the second, Newcombe's hybrid score interval for that `difference`,
+        and the `p_value` of Fisher's two-sided exact test.
+
+    References
+    ----------
+    Newcombe (1998), "Interval estimation for the difference between independent proportions:
+    comparison of eleven methods", Statistics in Medicine 17(8), method 10.
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> result = sr.compare(29, 50, 12, 50)
+    >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
+    0.34 [0.15, 0.50]
+    >>> round(result.p_value, 3)
+    0.001
     """
     lower, upper = interval([k1, k2], [n1, n2], "wilson", alpha)
     rates = np.array([k1 / n1, k2 / n2])

@@ -22,9 +22,34 @@ class CoverageDip(NamedTuple):
 def exact_coverage(
     runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05
 ) -> Floats:
-    """The probability that the interval from `runs` runs holds the true rate, for each of `rates`.
+    """The probability that an interval holds the true rate, summed over all outcomes.
 
-    The result has the shape of `rates`.
+    Parameters
+    ----------
+    runs : int
+        The number of runs behind each interval.
+    rates : float or array_like
+        True success rates.
+    method : str
+        The kind of interval, as in `interval`.
+    alpha : float
+        1 minus the confidence level.
+
+    Returns
+    -------
+    ndarray
+        A probability for each of `rates`.
+
+    References
+    ----------
+    Brown, Cai and DasGupta (2001), "Interval estimation for a binomial proportion", Statistical
+    Science 16(2).
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> sr.exact_coverage(20, [0.05, 0.5], method="wald").round(3).tolist()
+    [0.639, 0.959]
     """
     p = checked_rates(rates)
     counts = plausible_counts(runs, p)
@@ -38,9 +63,37 @@ def exact_coverage(
 def expected_width(
     runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05, clip: bool = False
 ) -> Floats:
-    """The mean width of the interval from `runs` runs, for each of the true `rates`.
+    """The mean width of an interval, over all outcomes.
 
-    As in R's `binom.length`, limits outside [0, 1] count towards the width unless `clip` is set.
+    Parameters
+    ----------
+    runs : int
+        The number of runs behind each interval.
+    rates : float or array_like
+        True success rates.
+    method : str
+        The kind of interval, as in `interval`.
+    alpha : float
+        1 minus the confidence level.
+    clip : bool
+        Whether to cut the limits to [0, 1] first. By default they are not, as in R's
+        `binom.length`.
+
+    Returns
+    -------
+    ndarray
+        A width for each of `rates`.
+
+    References
+    ----------
+    Brown, Cai and DasGupta (2001), "Interval estimation for a binomial proportion", Statistical
+    Science 16(2).
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> sr.expected_width(50, [0.05, 0.5]).round(3).tolist()
+    [0.129, 0.265]
     """
     p = checked_rates(rates)
     counts = plausible_counts(runs, p)
@@ -75,7 +128,7 @@ def checked_rates(rates: ArrayLike) -> Floats:
     p = np.asarray(rates, float)
     valid = (p >= 0) & (p <= 1)
     if not valid.all():
-        raise ValueError(f"a rate must lie between 0 and 1, not {p[~valid][0]:g}")
+        raise ValueError(f"a rate must lie between 0 and 1, not {p[~valid][0]:.15g}")
     return p
 
 

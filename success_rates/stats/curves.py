@@ -22,9 +22,32 @@ class Curve(NamedTuple):
 def success_curve(
     success_generations: ArrayLike, last_generation: int, alpha: float = 0.05
 ) -> Curve:
-    """The share of runs that have succeeded by each generation from 0, with Wilson bands.
+    """The share of runs that have succeeded by each generation, with pointwise Wilson bands.
 
-    `success_generations` has an entry for each run: when it first succeeded, or NaN if never.
+    Parameters
+    ----------
+    success_generations : array_like
+        For each run, the generation of its first success, or NaN if it failed. The initial
+        population is generation 0.
+    last_generation : int
+        Where the curve ends.
+    alpha : float
+        1 minus the confidence level.
+
+    Returns
+    -------
+    Curve
+        `generation`, `estimate`, `lower` and `upper`, from generation 0.
+
+    References
+    ----------
+    Koza (1992), Genetic Programming, chapter 8: the cumulative probability of success.
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> sr.success_curve([2, float("nan"), 0, 2], last_generation=3).estimate.tolist()
+    [0.25, 0.25, 0.75, 0.75]
     """
     first_success = checked_generations(success_generations)
     generation = np.arange(last_generation + 1)
@@ -34,11 +57,31 @@ def success_curve(
 
 
 def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
-    """The mean fitness in each generation from 0, with Student-t bands.
+    """The mean fitness in each generation, with pointwise Student-t bands.
 
-    `histories` has, for each run, its fitness in generations 0, 1, 2... A run that stopped early
-    carries its last value forward. A generation in which any run's fitness is NaN or infinite has
-    no mean, and a single run has no band: those entries are NaN.
+    Parameters
+    ----------
+    histories : iterable of array_like
+        For each run, its fitness in generations 0, 1, 2... A run that stopped early carries its
+        last value forward.
+    alpha : float
+        1 minus the confidence level.
+
+    Returns
+    -------
+    Curve
+        `generation`, `estimate`, `lower` and `upper`. A generation in which any run's fitness is
+        NaN or infinite has no mean, and a single run has no band: those entries are NaN.
+
+    References
+    ----------
+    Student (1908), "The probable error of a mean", Biometrika 6(1).
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> sr.fitness_curve([[9, 0], [7, 6, 5]]).estimate.tolist()
+    [8.0, 3.0, 2.5]
     """
     check_alpha(alpha)
     runs = [np.asarray(history, float) for history in histories]
@@ -64,5 +107,5 @@ def checked_generations(success_generations: ArrayLike) -> Floats:
     known = generations[~np.isnan(generations)]
     invalid = known[(known < 0) | (known != np.floor(known)) | np.isinf(known)]
     if invalid.size:
-        raise ValueError(f"a generation must be a whole number from 0, not {invalid[0]:g}")
+        raise ValueError(f"a generation must be a whole number from 0, not {invalid[0]:.15g}")
     return generations

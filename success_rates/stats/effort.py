@@ -25,11 +25,38 @@ class Effort(NamedTuple):
 
 
 def koza_effort(success_generations: ArrayLike, population: int, alpha: float = 0.05) -> Effort:
-    """The minimum over generations i of population × (i + 1) × ⌈ln 0.01 / ln(1 − P(i))⌉.
+    """Koza's computational effort: the individuals needed for a 99% chance of a success.
 
-    `success_generations` has an entry for each run: when it first succeeded, counting the initial
-    population as 0, or NaN if never. P(i) is the share that have succeeded by generation i. The
-    interval puts the Wilson limits of P at the best generation into the same formula.
+    It is the minimum over generations i of population × (i + 1) × ⌈ln 0.01 / ln(1 − P(i))⌉, where
+    P(i) is the share of runs that have succeeded by generation i.
+
+    Parameters
+    ----------
+    success_generations : array_like
+        For each run, the generation of its first success, or NaN if it failed. The initial
+        population is generation 0.
+    population : int
+        The individuals in each generation.
+    alpha : float
+        1 minus the confidence level.
+
+    Returns
+    -------
+    Effort
+        The `effort`, the `generation` that gives it, and `lower` and `upper`, which put the Wilson
+        limits of P at that generation into the formula. They do not allow for the generation's
+        being chosen from the same runs.
+
+    References
+    ----------
+    Koza (1992), Genetic Programming, chapter 8. The interval is that of Walker, Edwards and Messom
+    (2007), "Confidence intervals for computational effort comparisons", EuroGP.
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> sr.koza_effort([9] * 10 + [float("nan")] * 10, population=500)
+    Effort(effort=35000.0, lower=20000.0, upper=65000.0, generation=9)
     """
     if population < 1:
         raise ValueError(f"the population must be at least 1, not {population}")

@@ -31,10 +31,38 @@ def interval(
     *,
     clip: bool = True,
 ) -> Interval:
-    """The two-sided 1 − alpha interval for a success rate.
+    """The two-sided confidence interval for a success rate.
 
-    `successes` and `runs` are whole numbers, or arrays of them that broadcast together. The Wald
-    and Agresti-Coull limits can leave [0, 1]; `clip=False` keeps them there, as R's `binom` does.
+    Parameters
+    ----------
+    successes, runs : int or array_like
+        Whole numbers, or arrays of them that broadcast together.
+    method : {"wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys"}
+        The kind of interval. Jeffreys' starts at 0 when no run succeeds, and ends at 1 when all do.
+    alpha : float
+        1 minus the confidence level.
+    clip : bool
+        The Wald and Agresti-Coull limits can leave [0, 1]. False keeps them there, as R's `binom`
+        does.
+
+    Returns
+    -------
+    Interval
+        `lower` and `upper`, with the shape of the counts.
+
+    References
+    ----------
+    Brown, Cai and DasGupta (2001), "Interval estimation for a binomial proportion", Statistical
+    Science 16(2).
+
+    Examples
+    --------
+    >>> import success_rates as sr
+    >>> result = sr.interval(12, 50)
+    >>> print(f"{result.lower:.3f} to {result.upper:.3f}")
+    0.143 to 0.374
+    >>> sr.interval([0, 25, 50], 50).upper.round(3).tolist()
+    [0.071, 0.634, 1.0]
     """
     if method not in _LOWER_LIMITS:
         raise ValueError(f"unknown method {method!r}: choose from {', '.join(METHODS)}")
@@ -92,7 +120,8 @@ def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Floats:
 
 
 def _jeffreys(k: Floats, n: Floats, alpha: float) -> Floats:
-    return betaincinv(k + 0.5, n - k + 0.5, alpha / 2)
+    # The bare quantile lies above 0 at k = 0, and would leave out the estimate itself.
+    return np.where(k == 0, 0.0, betaincinv(k + 0.5, n - k + 0.5, alpha / 2))
 
 
 _LOWER_LIMITS: dict[str, Callable[[Floats, Floats, float], Floats]] = {

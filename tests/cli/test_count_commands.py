@@ -1,11 +1,11 @@
 import json
+import re
 import subprocess
 import sys
 
 import pytest
 from scipy.stats import binom
 
-from success_rates.cli.arguments import Method
 from success_rates.stats.intervals import METHODS
 
 
@@ -30,8 +30,23 @@ def test_successes_and_failures_are_treated_alike(numbers, method):
         assert lower + upper == pytest.approx(1, abs=1e-15)
 
 
-def test_every_method_is_offered():
-    assert tuple(Method) == METHODS
+def test_each_method_gives_its_own_interval(numbers):
+    """The limits of statsmodels' proportion_confint(3, 20)."""
+    expected = {
+        "wilson": (0.052369, 0.360419),
+        "wald": (0, 0.306491),
+        "agresti-coull": (0.043939, 0.368849),
+        "clopper-pearson": (0.032071, 0.378927),
+        "jeffreys": (0.044131, 0.348578),
+    }
+    for method, limits in expected.items():
+        found = numbers("interval", "3/20", "--method", method)
+        assert (found["lower"], found["upper"]) == pytest.approx(limits, abs=1e-6)
+
+
+def test_a_coverage_near_100_percent_keeps_its_digits(command):
+    warning = command("interval", "500/1000", "--method", "wald", "--alpha", 1e-5).err
+    assert re.search(r"99\.999% Wald interval is 99\.99\d\d+% .* falls to 99\.99\d\d+%", warning)
 
 
 def test_wald_always_warns_with_its_exact_coverage(command):

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binom
+from scipy.stats import beta, binom
 
 from success_rates.stats.coverage import exact_coverage, expected_width, worst_coverage
 from success_rates.stats.intervals import METHODS, interval
@@ -12,7 +12,7 @@ from success_rates.stats.intervals import METHODS, interval
 REFERENCE = pd.read_csv(Path(__file__).parents[1] / "reference/coverage.csv")
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"jeffreys"}))
 def test_coverage_and_width_are_those_of_r(method):
     cases = REFERENCE[REFERENCE["method"] == method].groupby(["n", "alpha"])
     assert len(cases) == 10
@@ -20,6 +20,16 @@ def test_coverage_and_width_are_those_of_r(method):
         for function, column in ((exact_coverage, "coverage"), (expected_width, "expected_width")):
             ours = function(runs, rows["p"], method, alpha)
             np.testing.assert_allclose(ours, rows[column], rtol=0, atol=1e-9)
+
+
+def test_jeffreys_differs_from_r_only_by_reaching_0_and_1():
+    for row in REFERENCE[REFERENCE["method"] == "jeffreys"].itertuples():
+        gap = beta.ppf(row.alpha / 2, 0.5, row.n + 0.5)  # from 0 to R's lower limit at k = 0
+        ends = binom.pmf([0, row.n], row.n, row.p)
+        coverage = row.coverage + ends @ [row.p < gap, row.p > 1 - gap]
+        arguments = (row.n, row.p, "jeffreys", row.alpha)
+        assert exact_coverage(*arguments) == pytest.approx(coverage, abs=1e-9)
+        assert expected_width(*arguments) == pytest.approx(row.expected_width + gap * ends.sum())
 
 
 @pytest.mark.parametrize("rate", [0, 1e-5, 0.3, 1])

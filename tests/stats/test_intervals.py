@@ -21,6 +21,10 @@ alphas = st.floats(0.001, 0.3)
 def test_limits_are_those_of_r(method):
     """R 4.5.3: binom::binom.confint(k, n, 1 - alpha), and qbeta for Jeffreys."""
     reference = pd.read_csv(ROOT / "tests/reference/intervals.csv").set_index("method").loc[method]
+    reference = reference.reset_index()
+    if method == "jeffreys":  # R's bare quantiles do not reach the ends
+        reference.loc[reference["k"] == 0, "lower"] = 0
+        reference.loc[reference["k"] == reference["n"], "upper"] = 1
     for alpha, rows in reference.groupby("alpha"):
         limits = interval(rows["k"], rows["n"], method, alpha, clip=False)
         np.testing.assert_allclose(limits, [rows["lower"], rows["upper"]], rtol=0, atol=1e-9)
@@ -37,7 +41,8 @@ def test_the_papers_counts_give_its_table_3():
 @given(counts, methods, alphas)
 def test_limits_are_those_of_statsmodels(counts, method, alpha):
     names = {"wald": "normal", "clopper-pearson": "beta", "agresti-coull": "agresti_coull"}
-    expected = proportion_confint(*counts, alpha, names.get(method, method))
+    lower, upper = proportion_confint(*counts, alpha, names.get(method, method))
+    expected = (0 if counts[0] == 0 else lower, 1 if counts[0] == counts[1] else upper)
     np.testing.assert_allclose(interval(*counts, method, alpha), expected, rtol=0, atol=1e-9)
 
 
@@ -62,7 +67,7 @@ def test_agresti_coull_contains_wilson_which_contains_the_estimate(counts, alpha
     assert counts[0] / counts[1] <= inner.upper <= outer.upper + 1e-12
 
 
-@pytest.mark.parametrize("method", ["wilson", "clopper-pearson"])
+@pytest.mark.parametrize("method", ["wilson", "clopper-pearson", "jeffreys"])
 def test_limits_reach_0_and_1_exactly(method):
     runs = np.arange(1, 500)
     assert (interval(0, runs, method, clip=False).lower == 0).all()

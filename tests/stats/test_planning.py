@@ -7,6 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 from success_rates.stats.comparison import compare, fisher_p, is_significant
 from success_rates.stats.planning import fisher_power, runs_for_half_width, runs_to_detect
+from success_rates.stats.power import exact_power
 
 
 def test_known_numbers_of_runs():
@@ -45,7 +46,8 @@ def test_power_is_the_probability_of_the_tables_that_compare_rejects(runs, alpha
 def test_simulation_confirms_the_power(rate1, rate2, power):
     runs, trials = runs_to_detect(rate1, rate2, power), 4000
     outcomes = np.random.default_rng(2016).binomial(runs, [rate1, rate2], (trials, 2))
-    found = np.mean([compare(k1, runs, k2, runs).p_value < 0.05 for k1, k2 in outcomes])
+    tables, times = np.unique(outcomes, axis=0, return_counts=True)
+    found = times @ [compare(k1, runs, k2, runs).p_value < 0.05 for k1, k2 in tables] / trials
     assert found == pytest.approx(power, abs=3 * np.sqrt(power * (1 - power) / trials))
 
 
@@ -53,6 +55,25 @@ def test_the_search_finds_what_trying_every_number_of_runs_finds():
     for (rate1, rate2), power in product([(0, 1), (0.4, 0.6), (0.1, 0.3), (0, 0.1)], [0.5, 0.8]):
         fewest = next(runs for runs in count(1) if fisher_power(runs, rate1, rate2) >= power)
         assert runs_to_detect(rate1, rate2, power) == fewest
+
+
+def test_the_search_sees_across_wide_teeth():
+    # The power is high enough at 2,477 runs, falls short again, and recovers only at 2,507.
+    assert runs_to_detect(0.5, 0.54) == 2477
+    assert [runs for runs in range(2400, 2478) if fisher_power(runs, 0.5, 0.54) >= 0.8] == [2477]
+    assert fisher_power(2506, 0.5, 0.54) < 0.8
+
+
+@pytest.mark.parametrize("rates", [(0.5, 0.6), (0.02, 0.1), (1, 0.9), (0, 1)])
+def test_the_bound_that_the_search_bisects_never_falls(rates):
+    fisher, bound = np.transpose([exact_power(runs, *rates, 0.05) for runs in range(1, 150)])
+    assert (fisher <= bound + 1e-12).all()
+    assert np.diff(bound).min() > -1e-9
+
+
+def test_the_randomized_test_has_exactly_its_level():
+    for runs, rate in product([1, 7, 300, 50_000], [0.01, 0.5, 1]):
+        assert exact_power(runs, rate, rate, 0.05).randomized == pytest.approx(0.05, abs=1e-7)
 
 
 @pytest.mark.parametrize(
@@ -64,6 +85,7 @@ def test_the_search_finds_what_trying_every_number_of_runs_finds():
         (runs_to_detect, (0.3, 0.3), "no difference"),
         (runs_to_detect, (0.3, 0.5, 80), "power must lie"),
         (runs_to_detect, (0.001, 0.00101), "more than 100,000 runs"),
+        (runs_to_detect, (0.5, 0.5000001), "telling 0.5 from 0.5000001 .* α = 0.05"),
     ],
 )
 def test_an_impossible_plan_is_refused(function, arguments, message):

@@ -1,0 +1,50 @@
+import math
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from success_rates.stats.running_time import expected_running_time
+
+
+@pytest.mark.parametrize("successes", [0, 4, 12, 20])
+def test_runs_of_equal_length_give_the_clopper_pearson_limits(successes):
+    result = expected_running_time([1000] * 20, np.arange(20) < successes)
+    low, high = binomtest(successes, 20).proportion_ci()
+    assert 1000 / np.array(result) == pytest.approx([successes / 20, high, low], rel=0.08)
+
+
+def test_the_interval_depends_on_the_seed_and_not_on_the_order():
+    costs, solved = np.array([10, 50, 70, 100, 100]), np.array([1, 1, 1, 0, 0])
+    result = expected_running_time(costs, solved)
+    assert result.ert == 110
+    assert expected_running_time(costs[::-1], solved[::-1]) == result
+    assert expected_running_time(costs, solved, seed=1) != result
+
+
+@pytest.mark.parametrize("budget", [300, 1000, 3000])
+def test_the_interval_covers_about_as_it_claims(budget):
+    """Whatever the budget, exponential times have an expected running time of their mean."""
+    times = np.random.default_rng(1).exponential(1000, (200, 30))
+    results = [expected_running_time(np.minimum(run, budget), run <= budget) for run in times]
+    assert 0.93 <= np.mean([lower <= 1000 <= upper for _, lower, upper in results]) <= 0.99
+
+
+def test_many_runs_give_the_normal_interval():
+    costs = np.random.default_rng(1).lognormal(5, 1, 50_000)
+    result = expected_running_time(costs, np.ones(costs.size))
+    width = 2 * 1.96 * costs.std() / math.sqrt(costs.size)
+    assert result.upper - result.lower == pytest.approx(width, rel=0.1)
+
+
+def test_a_level_past_the_resamples_has_no_limits():
+    np.testing.assert_equal(expected_running_time([5], [True], 1e-6), (5, np.nan, np.nan))
+
+
+@pytest.mark.parametrize(
+    ("costs", "solved", "message"),
+    [([], [], "at least one"), ([np.nan], [1], "not nan"), ([-1], [1], "not -1"), ([1], [2], "2")],
+)
+def test_impossible_runs_are_refused(costs, solved, message):
+    with pytest.raises(ValueError, match=message):
+        expected_running_time(costs, solved)
