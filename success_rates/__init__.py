@@ -18,6 +18,9 @@ _MODULE_OF = {
     "Bank": "banks.format",
     "read_bank": "banks.format",
     "Experiment": "experiments.experiment",
+    "run": "running",
+    "replay": "running",
+    "plan_sequential": "stats.stopping",
     "interval": "stats.intervals",
     "Interval": "stats.intervals",
     "Comparison": "stats.comparison",
@@ -42,6 +45,8 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.banks.format import Bank as Bank
     from success_rates.banks.format import read_bank as read_bank
     from success_rates.experiments.experiment import Experiment as Experiment
+    from success_rates.running import replay as replay
+    from success_rates.running import run as run
     from success_rates.stats.comparison import Comparison as Comparison
     from success_rates.stats.comparison import compare as compare
     from success_rates.stats.coverage import exact_coverage as exact_coverage
@@ -60,6 +65,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.planning import runs_to_detect as runs_to_detect
     from success_rates.stats.running_time import RunningTime as RunningTime
     from success_rates.stats.running_time import expected_running_time as expected_running_time
+    from success_rates.stats.stopping import plan_sequential as plan_sequential
 else:
     __all__ = sorted(_MODULE_OF)
 

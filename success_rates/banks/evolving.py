@@ -7,6 +7,7 @@ from itertools import islice
 from time import monotonic, process_time
 from typing import Self
 
+from gp_problems.catalogue import ENGINES
 from success_rates.banks.columns import joined, table_of
 from success_rates.banks.format import Bank
 from success_rates.banks.provenance import evolved_here
@@ -31,6 +32,8 @@ class Evolver:
     """
 
     def __init__(self, experiment: Experiment, engine: str = "compiled", cores: int = 1) -> None:
+        if engine not in ENGINES:
+            raise ValueError(f"unknown engine {engine!r}: choose from {', '.join(ENGINES)}")
         if not 1 <= cores <= MOST_CORES:
             raise ValueError(f"the cores must number from 1 to {MOST_CORES:,}, not {cores}")
         self._experiment, self._engine = experiment, engine
@@ -51,9 +54,10 @@ class Evolver:
     def evolve(self, runs: Sequence[int], watched: Iterable[int] | None = None) -> Bank:
         """The runs with these numbers. `watched` has the same numbers, and is read as they end."""
         experiment = self._experiment
+        numbers = runs if watched is None else watched
         rows = (
             {"run": run, **record.by_column()}
-            for run, record in zip(watched or runs, self._records(runs), strict=True)
+            for run, record in zip(numbers, self._records(runs), strict=True)
         )
         tables = []
         while batch := list(islice(rows, BATCH)):

@@ -107,20 +107,6 @@ def write_bank(bank: Bank, path: Path) -> None:
         pq.write_table(table, file, compression="zstd", write_page_checksum=True)
 
 
-def write_csv(bank: Bank, path: Path) -> None:
-    """The rows alone, for other programs. A CSV file has no room for the metadata."""
-    rows = bank.table.to_pandas(integer_object_nulls=True)
-    with replacing(path) as file:
-        rows.to_csv(file, index=False, lineterminator="\n")
-
-
-def check_writable(path: Path) -> None:
-    """Fail now, and not after hours of evolving."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not os.access(path.parent, os.W_OK):
-        raise PermissionError(f"cannot write {path}: its folder is read-only")
-
-
 def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
     """Open a bank or a shard, and verify that it is as it was written.
 
@@ -149,10 +135,10 @@ def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
         raise BankError(f"{path} is not a file: {remedy}")
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            table, footer = file.read(), file.metadata.metadata
-        # Parquet has no checksum for metadata, but holds ours twice: in Arrow's schema as well.
-        stored = _stored_metadata(footer)
-        if stored != _stored_metadata(table.schema.metadata):
+            table, (stored, spare) = file.read(), _metadata_copies(file)
+        if stored is None:
+            raise ValueError("it lacks the metadata of a bank")
+        if stored != spare:
             raise ValueError("its two copies of the metadata differ")
         metadata = json.loads(stored)
         version = metadata["format_version"]
@@ -167,7 +153,9 @@ def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
         )
     if fault := _fault(table, metadata):
         raise BankError(f"{path} {fault}: {remedy}")
-    return Bank(table.replace_schema_metadata(), metadata)
+    # Arrow compares schemas without the name of a list's items, so that is restored, not checked.
+    further = [table.field(name) for name in further_columns(table)]
+    return Bank(table.cast(pa.schema([*schema_of(metadata["history"]), *further])), metadata)
 
 
 def is_bank(path: str | Path) -> bool:
@@ -177,10 +165,9 @@ def is_bank(path: str | Path) -> bool:
     """
     try:
         with pq.ParquetFile(path) as file:
-            copies = file.metadata.metadata, file.schema_arrow.metadata
+            return any(_metadata_copies(file))
     except _UNREADABLE:
         return True
-    return any(METADATA_KEY in (copy or {}) for copy in copies)
 
 
 def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str) -> Bank:
@@ -195,10 +182,10 @@ def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str
     return bank
 
 
-def _stored_metadata(pairs: dict[bytes, bytes] | None) -> bytes:
-    if not pairs or METADATA_KEY not in pairs:
-        raise ValueError("it lacks the metadata of a bank")
-    return pairs[METADATA_KEY]
+def _metadata_copies(file: pq.ParquetFile) -> list[bytes | None]:
+    """Parquet has no checksum for metadata, but holds ours twice: in Arrow's schema as well."""
+    places = file.metadata.metadata, file.schema_arrow.metadata
+    return [(pairs or {}).get(METADATA_KEY) for pairs in places]
 
 
 def _fault(table: pa.Table, metadata: dict[str, Any]) -> str | None:

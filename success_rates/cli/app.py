@@ -12,10 +12,11 @@ import typer
 
 from success_rates import __version__
 from success_rates.cli.compare import compare
-from success_rates.cli.evolution import replay, run
 from success_rates.cli.interval import interval
 from success_rates.cli.plan import plan
+from success_rates.cli.replay import replay
 from success_rates.cli.reproduce import PASS_ARGUMENTS_ON, reproduce
+from success_rates.cli.run import run
 from success_rates.cli.summarize import summarize
 
 app = typer.Typer(
@@ -50,7 +51,9 @@ def main() -> None:
     try:
         app()
     except (ValueError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        if hasattr(error, "raised_by_user"):  # in a function that is being replayed
+            raise
+        print(*getattr(error, "__notes__", ()), f"error: {error}", sep="\n", file=sys.stderr)
         sys.exit(2)
     except MemoryError as error:
         sys.exit(f"error: out of memory: {error}")

@@ -9,6 +9,9 @@ from success_rates.cli.output import Format, show
 from success_rates.render.markup import Grid
 from success_rates.render.phrases import confidence
 from success_rates.render.spreadsheet import Row
+from success_rates.wording import listing
+
+TYPICAL_RATES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 def plan(
@@ -18,6 +21,12 @@ def plan(
     rate: Annotated[
         float | None,
         typer.Option(metavar="P", help="The rate that you expect.", show_default="0.5"),
+    ] = None,
+    sequential: Annotated[
+        bool, typer.Option("--sequential", help="Plan to stop as soon as ± E is reached.")
+    ] = False,
+    runs: Annotated[
+        int | None, typer.Option(min=1, help="With --sequential, the most runs to make.")
     ] = None,
     detect: Annotated[
         tuple[float, float] | None,
@@ -34,14 +43,24 @@ def plan(
 
     Example: success-rates plan --half-width 0.1
 
+    Example: success-rates plan --half-width 0.05 --sequential
+
     Example: success-rates plan --detect 0.3 0.5 --power 0.9
     """
+    numbers: Row | list[Row]
+    if runs is not None and not sequential:
+        raise ValueError("--runs limits a plan with --sequential: add that, or leave --runs out")
     if half_width is not None and detect is None and power is None:
-        numbers, grid = _for_precision(half_width, 0.5 if rate is None else rate, alpha)
-    elif detect is not None and half_width is None and rate is None:
+        if sequential:
+            numbers, grid = _for_stopping(half_width, rate, runs, alpha)
+        else:
+            numbers, grid = _for_precision(half_width, 0.5 if rate is None else rate, alpha)
+    elif detect is not None and half_width is None and rate is None and not sequential:
         numbers, grid = _for_power(*detect, 0.8 if power is None else power, alpha)
     else:
-        raise ValueError("give either --half-width E [--rate P] or --detect P1 P2 [--power 0.8]")
+        raise ValueError(
+            "give either --half-width E [--rate P] [--sequential] or --detect P1 P2 [--power 0.8]"
+        )
     show(numbers, grid, output_format)
 
 
@@ -67,6 +86,43 @@ def _for_precision(half_width: float, rate: float, alpha: float) -> tuple[Row, G
     )
     numbers = {"runs": runs, "rate": rate, "half_width": reached, "coverage": coverage}
     return {**numbers, "alpha": alpha}, grid
+
+
+def _for_stopping(
+    half_width: float, rate: float | None, most_runs: int | None, alpha: float
+) -> tuple[Row | list[Row], Grid]:
+    from success_rates.stats.planning import runs_for_half_width
+    from success_rates.stats.stopping import plan_sequential
+
+    rates = TYPICAL_RATES if rate is None else (rate,)
+    plan = plan_sequential(half_width, rates, alpha, runs=most_runs)
+    # Successes and failures count alike, so the rates up to a half stand for all.
+    thousandths = [step / 1000 for step in range(1, 501)]
+    coverage = plan_sequential(half_width, thousandths, alpha, runs=most_runs).coverage
+    mean = float((2 * coverage.sum() - coverage[-1]) / 999)
+    fixed = runs_for_half_width(half_width, 0.5, alpha)
+    rows: list[Row] = []
+    cells = []
+    for p, runs, covered, reached, bias in zip(rates, *(c.tolist() for c in plan[1:]), strict=True):
+        cells.append([f"{p:g}", f"{runs:.1f}", f"{covered:.1%}", f"{reached:.1%}"])
+        rows.append(
+            {"rate": p, "expected_runs": runs, "coverage": covered, "reached": reached}
+            | {"bias": bias, "mean_coverage": mean, "fixed_runs": fixed, "looks": list(plan.looks)}
+            | {"half_width": half_width, "alpha": alpha}
+        )
+    header = ["True rate", "Expected runs", "Exact coverage", f"Reaches ±{half_width:g}"]
+    shown = 3 if most_runs is None else 4
+    grid = Grid(
+        header[:shown],
+        [row[:shown] for row in cells],
+        text_columns=0,
+        note=f"Look after {listing(plan.looks)} runs, and stop at the first look where the "
+        f"{confidence(alpha)} Wilson interval has a half-width of at most {half_width:g}. A fixed "
+        f"number that does for any rate is {fixed}. Over the true rates 0.001, 0.002, …, 0.999 the "
+        f"coverage is {mean:.1%} on average, and lowest, at {coverage.min():.1%}, for a rate of "
+        f"{thousandths[coverage.argmin()]:g}. Rates above a half mirror those below.",
+    )
+    return rows if rate is None else rows[0], grid
 
 
 def _for_power(rate1: float, rate2: float, power: float, alpha: float) -> tuple[Row, Grid]:

@@ -4,8 +4,8 @@ import copy
 import importlib
 import logging
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import chdir, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import chdir, contextmanager, suppress
 from importlib.util import cache_from_source
 from pathlib import Path
 from typing import Any
@@ -18,8 +18,23 @@ from success_rates.experiments.user_code import is_users, searching, source_file
 log = logging.getLogger("success_rates")
 
 
-class RunError(Exception):
+class RunError(ValueError):
     """A run gave no outcome. That is not the same as a failure."""
+
+
+@contextmanager
+def raising_the_users_error() -> Iterator[None]:
+    """Let the exception behind a RunError through, so that a debugger stops where it arose."""
+    try:
+        yield
+    except RunError as error:
+        if not isinstance(original := error.__cause__, Exception):
+            raise
+    else:
+        return
+    # The command then shows its traceback, even if it is of a class that stands for bad input.
+    vars(original)["raised_by_user"] = True
+    raise original
 
 
 class OwnFunction:
@@ -35,12 +50,11 @@ class OwnFunction:
     ) -> None:
         self._name, self._settings = function, settings
         module, _, name = function.partition(":")
-        self._examined = set(sys.modules)
         with searching(folders), chdir(Path.cwd()):
             versions.check_source(function, version)
-            sources = source_files(module).values()
-            for source in sources:
-                _drop_stale_bytecode(source)
+            sources = source_files(module)
+            _forget_earlier_imports(sources)
+            self._examined = set(sys.modules)
             try:
                 self._function: Any = getattr(importlib.import_module(module), name, None)
             except (Exception, SystemExit) as error:
@@ -50,7 +64,7 @@ class OwnFunction:
         if not callable(self._function):
             raise ValueError(f"module {module!r} has no function {name!r}")
         self._follows_source = version.startswith(versions.SOURCE)
-        self._followed = {p.resolve() for p in (*sources, *versions.input_files(inputs).values())}
+        self._followed = {p.resolve() for p in (sources | versions.input_files(inputs)).values()}
 
     def __call__(self, run: int, seed: int) -> Record:
         where = f"in run {run}, seed {seed}"
@@ -84,9 +98,15 @@ class OwnFunction:
         self._examined = set(sys.modules)
 
 
-def _drop_stale_bytecode(source: Path) -> None:
-    """Python would miss an edit that keeps the file's size and falls in the same second."""
-    bytecode = Path(cache_from_source(str(source)))
-    with suppress(OSError):
-        if bytecode.stat().st_mtime_ns <= source.stat().st_mtime_ns:
-            bytecode.unlink()
+def _forget_earlier_imports(sources: Mapping[str, Path]) -> None:
+    """Make the next import run the user's files as they are now."""
+    users = {name: path for name, path in sources.items() if is_users(name, path)}
+    packages = {name.partition(".")[0] for name in users} - {"__main__"}
+    for name in [name for name in sys.modules if name.partition(".")[0] in packages]:
+        del sys.modules[name]
+    # Python's cache misses an edit that keeps the file's size and falls in the same second.
+    for source in users.values():
+        bytecode = Path(cache_from_source(str(source)))
+        with suppress(OSError):
+            if bytecode.stat().st_mtime_ns <= source.stat().st_mtime_ns:
+                bytecode.unlink()

@@ -1,5 +1,6 @@
 """Settings as people type them."""
 
+import json
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -23,5 +24,15 @@ def parse_settings(assignments: Iterable[str]) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise ValueError(f"--set takes KEY=VALUE, such as population=100, not {assignment!r}")
-        settings[key.strip()] = parse_value(value)
+        if key.strip() in settings:
+            raise ValueError(f"--set gives {key.strip()} twice")
+        settings[key.strip()] = _parse_typed(value)
     return settings
+
+
+def _parse_typed(text: str) -> Any:
+    """JSON gives a user's function a list or a dictionary, and keeps "1" in quotes as text."""
+    if text.lstrip().startswith(("[", "{", '"')) or text == "null":
+        with suppress(ValueError):
+            return json.loads(text)
+    return parse_value(text)

@@ -76,10 +76,12 @@ def _private_streams() -> tuple[Any, IO[bytes]]:
 
 
 def _portable(error: Exception) -> Exception:
-    """The error as a class that the other process knows, with the traceback as a note."""
-    known = (RunError, ValueError, MemoryError, OSError)
-    kind = next((kind for kind in known if isinstance(error, kind)), None)
-    portable = kind(str(error)) if kind else RunError(repr(error))
-    if cause := error.__cause__ if kind is RunError else error:
+    """The error as a class that the other process knows. A RunError has its traceback as a note."""
+    for kind in (MemoryError, OSError, ValueError):
+        if isinstance(error, kind) and not isinstance(error, RunError):
+            return kind(str(error))
+    expected = isinstance(error, RunError)
+    portable = RunError(str(error) if expected else repr(error))
+    if cause := error.__cause__ if expected else error:
         portable.add_note("".join(traceback.format_exception(cause)).rstrip())
     return portable

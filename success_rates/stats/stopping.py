@@ -114,13 +114,8 @@ def plan_sequential(
 
     Notes
     -----
-    Nothing is simulated. The paths that lead to each count without having stopped are summed from
-    look to look, as Schultz et al. do for trials in several stages [1]_.
-
-    References
-    ----------
-    .. [1] J. R. Schultz, F. R. Nichol, G. L. Elfring and S. D. Weed, "Multiple-stage procedures
-       for drug screening", Biometrics 29 (1973), 293-300.
+    Nothing is simulated. From look to look, the probabilities of all the paths that reach each
+    count of successes without having stopped are summed. docs/stopping.md discusses the results.
 
     Examples
     --------

@@ -1,62 +1,123 @@
+"""Calling a user's function: in this process, and in the workers that make its banks."""
+
+import psutil
 import pytest
 
+import success_rates as sr
 from success_rates.banks.evolving import evolve_runs
-from success_rates.experiments.experiment import Experiment
+from success_rates.banks.shards import Shards
 from success_rates.experiments.own_function import RunError
-from success_rates.experiments.versions import source_version
 
 
-@pytest.fixture
-def experiment_of(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(tmp_path)
-
-    def make(body, function="run"):
-        source = tmp_path / f"{tmp_path.name}.py"
-        source.write_text(f"import numpy as np\ndef run(seed, settings):\n    {body}\n")
-        name = f"{source.stem}:{function}"
-        return Experiment("own", 1, name, {"seen": []}, source_version(name))
-
-    return make
-
-
-def test_an_outcome_may_be_just_the_label(experiment_of):
-    experiment = experiment_of("return np.random.RandomState(seed).random() < 0.5")
-    table = evolve_runs(experiment, range(40)).table
-    assert set(table["success"].to_pylist()) == {True, False}
-    assert table["best_fitness"].null_count == 40
+def test_runs_cannot_disturb_one_another_or_their_shard(experiment_of, tmp_path, caplog, capfd):
+    experiment = experiment_of(
+        "settings['seen'].append(1); print('chatter'); os.chdir('elsewhere'); "
+        "return {'success': settings['seen'] == [1], 'typed': sys.stdin.read()}"
+    )
+    (tmp_path / "elsewhere").mkdir()
+    shards = Shards(experiment, tmp_path.relative_to(tmp_path) / "shards")
+    shards.evolve(range(3), "compiled")
+    assert shards.merge(3).successes == 3
+    assert "chatter" in capfd.readouterr().err
+    assert caplog.messages == []
 
 
-def test_no_run_changes_the_settings_of_the_next(experiment_of):
-    experiment = experiment_of("settings['seen'].append(1); return settings['seen'] == [1]")
-    assert evolve_runs(experiment, range(3)).successes == 3
+def test_the_order_of_a_set_is_the_same_in_every_process(experiment_of, monkeypatch, caplog):
+    experiment = experiment_of(
+        "word = random.Random(seed).choice(list(set('abcdefgh'))); "
+        "return {'success': word < 'e', 'word': word, 'seconds': random.random()}"
+    )
+    monkeypatch.setenv("PYTHONHASHSEED", "1")
+    one = evolve_runs(experiment, range(1, 300))
+    monkeypatch.setenv("PYTHONHASHSEED", "2")
+    two = evolve_runs(experiment, range(300), cores=2)
+    assert one.table["word"] == two.table["word"][1:]
+    assert 0 < one.successes < one.runs
+    assert caplog.messages == []  # nor is a column of timings a reason to warn
 
 
 @pytest.mark.parametrize(
-    ("body", "cause"),
+    ("header", "body"),
     [
-        ("return 1 / 0", "ZeroDivisionError"),
-        ("raise SystemExit(0)", "SystemExit"),
-        ("return None", "success must be True or False, not None"),
-        ("return 0.25", "success must be True or False, not 0.25"),
-        ("return {'success': True, 'best_fitness': 'x'}", "best_fitness must be"),
-        ("return {'success': False, 'success_generation': 3}", "success_generation is 3"),
+        ("", "return {'success': True, 'best_fitness': random.random()}"),
+        ("random.seed(1)", "return {'success': True, 'best_fitness': random.random()}"),
+        ("GOAL = random.random()", "return {'success': True, 'best_fitness': GOAL}"),
+    ],
+    ids=["no seed", "one seed for all runs", "a draw on import"],
+)
+def test_a_run_that_cannot_be_repeated_is_warned_of(experiment_of, caplog, header, body):
+    assert sr.run(experiment_of(body, header), 5).runs == 5
+    (warning,) = caplog.messages
+    assert "repeated, gave another outcome (in run 4, seed" in warning
+    assert "best_fitness was" in warning
+
+
+@pytest.mark.parametrize(
+    ("ending", "cause"),
+    [
+        ("os._exit(0)", "ended its process with status 0"),
+        ("os.kill(os.getpid(), 9)", r"was stopped by signal 9 \(Killed.*\)"),
+        ("os._exit(3) if os.fork() else select.select([], [], [], 5)", "ended .* status 3"),
+        ("sys.exit()", "stopped"),
     ],
 )
-def test_a_run_without_an_outcome_stops_with_its_seed(experiment_of, body, cause):
-    experiment = experiment_of(body)
-    with pytest.raises(RunError, match=rf"run 4, seed {experiment.run_seed(4)}: .*{cause}"):
-        evolve_runs(experiment, [4])
+def test_the_end_of_a_process_names_the_run_and_seed(experiment_of, ending, cause):
+    seed = experiment_of("pass").run_seed(7)
+    experiment = experiment_of(f"return seed != {seed} or ({ending})", "import select")
+    children = psutil.Process().children()
+    with pytest.raises(RunError, match=f"mine:run {cause} in run 7, seed {seed}"):
+        sr.run(experiment, 100)
+    assert psutil.Process().children() == children
 
 
-def test_edited_code_is_another_experiment(experiment_of):
-    before, after = experiment_of("return True"), experiment_of("return False")
-    assert before.key != after.key
-    with pytest.raises(ValueError, match="was edited"):
-        before.runner()
+def test_an_exception_is_no_failure(experiment_of):
+    experiment = experiment_of("return 1 / 0")
+    with pytest.raises(RunError, match=f"run 4, seed {experiment.run_seed(4)}: ZeroDivisionError"):
+        experiment.runner()(4)
+    with pytest.raises(ZeroDivisionError):
+        sr.replay(experiment, 4)
 
 
-def test_a_missing_module_or_function_is_named(experiment_of):
-    with pytest.raises(ValueError, match=r"no module 'nowhere\.near'"):
-        source_version("nowhere.near:run")
+def test_a_function_that_cannot_be_loaded_is_named(experiment_of):
+    with pytest.raises(RunError, match=r"'mine' could not be imported: .*'absent'"):
+        experiment_of("return True", "import absent").runner()
+    with pytest.raises(RunError, match="status 1 while it was being loaded"):
+        sr.run(experiment_of("return True", "os._exit(1)"), 1)
+    experiment_of("return True")
     with pytest.raises(ValueError, match="has no function 'rnu'"):
-        experiment_of("return True", "rnu").runner()
+        sr.replay("mine:rnu", 0)
+    with pytest.raises(ValueError, match="keep your function in a file"):
+        sr.run(lambda seed, settings: True, 1)
+
+
+def test_replay_runs_the_code_as_it_is_now(project):
+    project({"mine.py": "from helper import run"})
+    for answer in "1 < 2", "2 < 1":  # of one size, and within a second
+        project({"helper.py": f"run = lambda seed, settings: {answer}"})
+        assert sr.replay("mine:run", 0).success == eval(answer)
+
+
+@pytest.mark.parametrize(
+    ("file", "module"),
+    [
+        ("figures.py", "figures"),
+        ("analysis/ga.py", "analysis.ga"),
+        ("figures/__init__.py", "figures"),
+    ],
+)
+def test_a_module_may_have_the_name_of_one_of_ours(project, file, module):
+    import analysis.coins  # noqa: F401
+    import figures.products  # noqa: F401
+
+    project({file: "run = lambda seed, settings: True"})
+    assert sr.run(f"{module}:run", 1, first=1).successes == 1
+
+
+def test_an_import_that_cannot_be_followed_is_warned_of(project, experiment_of, caplog):
+    project({"lib/hidden.py": "RATE = 1"})
+    body, header = "import hidden; return True", "sys.path.append('lib')"
+    sr.replay(experiment_of(body, header, inputs=["lib"]), 0)
+    assert caplog.messages == []
+    sr.run(experiment_of(body, header), 2)
+    (warning,) = caplog.messages
+    assert "hidden.py in a way that cannot be followed" in warning

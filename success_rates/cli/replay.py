@@ -1,0 +1,80 @@
+"""`success-rates replay`: make one run again, and show it."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from success_rates.cli.experiment_options import (
+    Engine,
+    Name,
+    Problem,
+    Seed,
+    Settings,
+    experiment_of,
+)
+from success_rates.cli.output import remark
+from success_rates.interrupts import stop_at_once_on_ctrl_c
+
+if TYPE_CHECKING:
+    from gp_problems.history import History
+
+
+def replay(
+    problem: Problem,
+    run: Annotated[int, typer.Argument(min=0, help="The run's number, from 0.")],
+    seed: Seed = None,
+    engine: Engine = "compiled",
+    settings: Settings = None,
+    name: Name = None,
+) -> None:
+    """Show one run: a problem's progress and best program, or your function's outcome.
+
+    Your function is called in this process, so that breakpoint() and its traceback work.
+
+    Example: success-rates replay multiplexer 7
+
+    Example: success-rates replay mine:evolve 7 --set population=100
+    """
+    if ":" in problem:
+        _restart_with_fixed_hashes()
+    else:
+        stop_at_once_on_ctrl_c()
+    from success_rates import running
+    from success_rates.experiments.record import Record
+
+    experiment = experiment_of(problem, settings, seed, name)
+    if experiment.is_own_function:
+        typer.echo(f"Run {run} of {experiment.name}, seed {experiment.run_seed(run)}")
+    result = running.replay(experiment, run, engine=engine)
+    if isinstance(result, Record):
+        for key, value in result.by_column().items():
+            if value is not None:
+                typer.echo(f"{key}: {value!r}")
+    else:
+        _show_history(result)
+
+
+def _restart_with_fixed_hashes() -> None:
+    """Hash strings as the processes that make banks do. That can only be set as Python starts."""
+    if not sys.flags.hash_randomization:
+        return
+    is_the_command = sys.orig_argv[-len(sys.argv) + 1 :] == sys.argv[1:]
+    is_debugged = sys.gettrace() is not None or bool({"bdb", "pydevd"} & set(sys.modules))
+    if is_the_command and not is_debugged and os.environ.get("PYTHONHASHSEED") != "0":
+        command = [sys.executable, *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
+    remark("note", "if your function iterates over a set of strings, start with PYTHONHASHSEED=0")
+
+
+def _show_history(history: "History") -> None:
+    typer.echo("generation  best error  mean size")
+    for generation, error in enumerate(history.best_errors):
+        typer.echo(f"{generation:10}  {error:10.6g}  {history.mean_sizes[generation]:9.2f}")
+    outcome = "Success in" if history.success else "No success by"
+    typer.echo(
+        f"\n{outcome} generation {len(history.best_errors) - 1}. The best program has error "
+        f"{min(history.best_errors):.6g} and {len(history.best_program):,} nodes:\n"
+        f"{history.best_program}"
+    )

@@ -1,0 +1,113 @@
+"""`success-rates run`: make runs, and write them as a bank."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from success_rates.cli.arguments import AlphaOption
+from success_rates.cli.experiment_options import (
+    Engine,
+    Name,
+    Problem,
+    Seed,
+    Settings,
+    experiment_of,
+)
+from success_rates.cli.output import remark
+from success_rates.interrupts import stop_at_once_on_ctrl_c
+
+if TYPE_CHECKING:
+    from success_rates.banks.evolving import Watch
+    from success_rates.banks.format import Bank
+
+
+def run(
+    problem: Problem,
+    out: Annotated[Path, typer.Option(dir_okay=False, help="The bank: FILE.parquet or FILE.csv.")],
+    runs: Annotated[
+        int | None, typer.Option(min=1, help="How many runs to make. With --half-width, the most.")
+    ] = None,
+    half_width: Annotated[
+        float | None, typer.Option(metavar="E", help="Stop once the rate is known to ± E.")
+    ] = None,
+    alpha: AlphaOption = 0.05,
+    cores: Annotated[int, typer.Option(min=1, help="How many processes share the runs.")] = 1,
+    first: Annotated[int, typer.Option(min=0, help="The first run's number.")] = 0,
+    seed: Seed = None,
+    engine: Engine = "compiled",
+    settings: Settings = None,
+    name: Name = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Keep the best fitness of every generation.")
+    ] = False,
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Option("--input", help="A data file that your function reads. Repeatable."),
+    ] = None,
+) -> None:
+    """Make runs of a built-in problem or of your own function, and write them as a bank.
+
+    Example: success-rates run ant --runs 100 --set steps=400 --experiment short --out a.parquet
+
+    Example: success-rates run mine:evolve --half-width 0.05 --cores 2 --out mine.parquet
+    """
+    from success_rates import running
+
+    if runs is None and half_width is None:
+        raise ValueError("give --runs N, or --half-width E to run until the rate is known to ± E")
+    experiment = experiment_of(problem, settings, seed, name, history, inputs or ())
+    stop_at_once_on_ctrl_c()
+    with _progress_bar(problem, first) as progress:
+        bank = running.run(
+            experiment,
+            runs,
+            half_width=half_width,
+            alpha=alpha,
+            first=first,
+            engine=engine,
+            cores=cores,
+            out=out,
+            progress=progress,
+        )
+    typer.echo(f"{problem}: {bank.successes:,} of {bank.runs:,} runs succeeded, written to {out}")
+    if half_width is not None:
+        _report_precision(bank, half_width, alpha)
+
+
+@contextmanager
+def _progress_bar(title: str, first: int) -> Iterator["Watch"]:
+    """One bar, which grows whenever a stopping rule asks for more runs."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield iter
+        return
+    with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as bar:
+        console.show_cursor()  # or Ctrl-C would leave it hidden
+        task = bar.add_task(escape(title), total=None)
+
+        def watch(numbers: range) -> Iterator[int]:
+            bar.reset(task, total=numbers.stop - first, completed=numbers.start - first)
+            for number in numbers:
+                yield number
+                bar.advance(task)
+
+        yield watch
+
+
+def _report_precision(bank: "Bank", half_width: float, alpha: float) -> None:
+    from success_rates.render.phrases import confidence, precision
+    from success_rates.stats.intervals import interval
+    from success_rates.wording import limits
+
+    lower, upper = map(float, interval(bank.successes, bank.runs, "wilson", alpha))
+    shown, reached = limits(lower, upper, precision([upper - lower])), (upper - lower) / 2
+    typer.echo(f"{confidence(alpha)} Wilson interval {shown}, a half-width of {reached:#.3g}")
+    if not bank.metadata["stopping"]["reached"]:
+        remark("warning", f"--runs ended it before the half-width of {half_width:g} was reached")
