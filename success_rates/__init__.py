@@ -18,8 +18,10 @@ _MODULE_OF = {
     "Bank": "banks.format",
     "read_bank": "banks.format",
     "Experiment": "experiments.experiment",
+    "Record": "experiments.record",
     "run": "running",
     "replay": "running",
+    "SequentialPlan": "stats.stopping",
     "plan_sequential": "stats.stopping",
     "interval": "stats.intervals",
     "Interval": "stats.intervals",
@@ -45,6 +47,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.banks.format import Bank as Bank
     from success_rates.banks.format import read_bank as read_bank
     from success_rates.experiments.experiment import Experiment as Experiment
+    from success_rates.experiments.record import Record as Record
     from success_rates.running import replay as replay
     from success_rates.running import run as run
     from success_rates.stats.comparison import Comparison as Comparison
@@ -65,6 +68,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.planning import runs_to_detect as runs_to_detect
     from success_rates.stats.running_time import RunningTime as RunningTime
     from success_rates.stats.running_time import expected_running_time as expected_running_time
+    from success_rates.stats.stopping import SequentialPlan as SequentialPlan
     from success_rates.stats.stopping import plan_sequential as plan_sequential
 else:
     __all__ = sorted(_MODULE_OF)

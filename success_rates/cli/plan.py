@@ -7,7 +7,7 @@ import typer
 from success_rates.cli.arguments import AlphaOption, FormatOption
 from success_rates.cli.output import Format, show
 from success_rates.render.markup import Grid
-from success_rates.render.phrases import confidence
+from success_rates.render.phrases import confidence, percent
 from success_rates.render.spreadsheet import Row
 from success_rates.wording import listing
 
@@ -79,10 +79,10 @@ def _for_precision(half_width: float, rate: float, alpha: float) -> tuple[Row, G
     )
     grid = Grid(
         ["Runs", "Rate", "Half-width", "Exact coverage"],
-        [[str(runs), f"{rate:g}", f"{reached:#.3g}", f"{coverage:.1%}"]],
+        [[str(runs), f"{rate:.15g}", f"{reached:#.3g}", percent(coverage, alpha)]],
         text_columns=0,
         note=f"The fewest runs at which the {confidence(alpha)} Wilson interval for an observed "
-        f"rate of {rate:g} has a half-width of at most {half_width:g}. {caveat}",
+        f"rate of {rate:.15g} has a half-width of at most {half_width:.15g}. {caveat}",
     )
     numbers = {"runs": runs, "rate": rate, "half_width": reached, "coverage": coverage}
     return {**numbers, "alpha": alpha}, grid
@@ -100,27 +100,28 @@ def _for_stopping(
     thousandths = [step / 1000 for step in range(1, 501)]
     coverage = plan_sequential(half_width, thousandths, alpha, runs=most_runs).coverage
     mean = float((2 * coverage.sum() - coverage[-1]) / 999)
+    lowest = percent(coverage.min(), alpha)
     fixed = runs_for_half_width(half_width, 0.5, alpha)
     rows: list[Row] = []
     cells = []
     for p, runs, covered, reached, bias in zip(rates, *(c.tolist() for c in plan[1:]), strict=True):
-        cells.append([f"{p:g}", f"{runs:.1f}", f"{covered:.1%}", f"{reached:.1%}"])
+        cells.append([f"{p:.15g}", f"{runs:.1f}", percent(covered, alpha), f"{reached:.1%}"])
         rows.append(
             {"rate": p, "expected_runs": runs, "coverage": covered, "reached": reached}
             | {"bias": bias, "mean_coverage": mean, "fixed_runs": fixed, "looks": list(plan.looks)}
             | {"half_width": half_width, "alpha": alpha}
         )
-    header = ["True rate", "Expected runs", "Exact coverage", f"Reaches ±{half_width:g}"]
+    header = ["True rate", "Expected runs", "Exact coverage", f"Reaches ±{half_width:.15g}"]
     shown = 3 if most_runs is None else 4
     grid = Grid(
         header[:shown],
         [row[:shown] for row in cells],
         text_columns=0,
         note=f"Look after {listing(plan.looks)} runs, and stop at the first look where the "
-        f"{confidence(alpha)} Wilson interval has a half-width of at most {half_width:g}. A fixed "
-        f"number that does for any rate is {fixed}. Over the true rates 0.001, 0.002, …, 0.999 the "
-        f"coverage is {mean:.1%} on average, and lowest, at {coverage.min():.1%}, for a rate of "
-        f"{thousandths[coverage.argmin()]:g}. Rates above a half mirror those below.",
+        f"{confidence(alpha)} Wilson interval has a half-width of at most {half_width:.15g}. A "
+        f"fixed number that does for any rate is {fixed}. Over the true rates 0.001, 0.002, …, "
+        f"0.999 the coverage is {percent(mean, alpha)} on average, and lowest, at {lowest}, for a "
+        f"rate of {thousandths[coverage.argmin()]:g}. Rates above a half mirror those below.",
     )
     return rows if rate is None else rows[0], grid
 
@@ -132,7 +133,7 @@ def _for_power(rate1: float, rate2: float, power: float, alpha: float) -> tuple[
     reached = fisher_power(runs, rate1, rate2, alpha)
     grid = Grid(
         ["Runs per variant", "First rate", "Second rate", "Exact power"],
-        [[str(runs), f"{rate1:g}", f"{rate2:g}", f"{reached:.1%}"]],
+        [[str(runs), f"{rate1:.15g}", f"{rate2:.15g}", percent(reached, 1 - power)]],
         text_columns=0,
         note=f"If these are the true rates, Fisher's exact test at α = {alpha:g} finds the "
         f"difference at least {100 * power:g}% of the time. The test is discrete, so a few more "

@@ -18,7 +18,7 @@ def record_of(outcome: Any) -> Record:
     given = dict(outcome) if isinstance(outcome, Mapping) else {"success": outcome}
     if "success" not in given:
         raise ValueError(f"the outcome has no key 'success', only {reprlib.repr(list(given))}")
-    values = {}
+    values: dict[str, Any] = {}
     for key, value in given.items():
         if not isinstance(key, str) or key in ("", "run") or not key.isprintable():
             raise ValueError(f"the outcome's key {key!r} cannot name a column: rename it")

@@ -22,7 +22,7 @@ def warn_if_unrepeatable(
 ) -> None:
     """Make some of these runs again, backwards and in a new process, and compare."""
     affordable = max(1, int(REPEAT_SECONDS / max(seconds_per_run, 1e-6)))
-    runs = list(reversed(records))[:affordable]
+    runs = list(records)[::-1][:affordable]
     workers.close()
     try:
         repeated = list(workers.records(runs))

@@ -41,7 +41,7 @@ class StoppingRule:
     @cached_property
     def looks(self) -> tuple[int, ...]:
         """From the fewest runs at which 0 successes would do, a fifth more each time."""
-        first = bisect_left(range(self.most_runs), True, lo=1, key=lambda n: self.is_met(0, n))
+        first = bisect_left(range(self.most_runs), True, 1, key=lambda n: bool(self.is_met(0, n)))
         looks = [first]
         while looks[-1] < self.most_runs and not self.is_met(looks[-1] // 2, looks[-1]):
             looks.append(min(-(-6 * looks[-1] // 5), self.most_runs))
