@@ -1,15 +1,18 @@
-"""Is the number of successes binomial? Two views and three χ² tests, of which one can tell.
+"""Is the number of successes binomial? A histogram, a quantile plot and three χ² tests.
 
 Resampling any bank with replacement gives exactly Binomial(n, p̂), whatever ties its runs together.
 So the tests of bootstrapped counts say nothing about the bank, and only `block_test` does.
 Each test returns NaN where it has no degree of freedom left.
 """
 
+from bisect import bisect_left
+
 import numpy as np
 import pandas as pd
-from scipy.stats import binom, chi2, contingency
+from scipy.special import chdtrc  # scipy.stats takes most of a second to import
 
 from analysis.resampling import Counts, Labels, bootstrap_successes
+from success_rates.stats.coverage import at_least, binomial_pmf
 from success_rates.stats.intervals import Floats
 
 MIN_EXPECTED = 5  # Cochran's rule for a χ² bin
@@ -19,17 +22,16 @@ def histogram(successes: Counts, runs: int, rate: float) -> pd.DataFrame:
     """The share of experiments with each k, from least to greatest, and its binomial value."""
     k = np.arange(successes.min(), successes.max() + 1)
     observed = np.bincount(successes)[k] / len(successes)
-    return pd.DataFrame(
-        {"successes": k, "observed": observed, "binomial": binom.pmf(k, runs, rate)}
-    )
+    binomial = at_least(k, runs, rate) - at_least(k + 1, runs, rate)
+    return pd.DataFrame({"successes": k, "observed": observed, "binomial": binomial})
 
 
 def quantiles(successes: Counts, runs: int, rate: float) -> pd.DataFrame:
     """The sorted counts beside the binomial quantiles at the same plotting positions."""
     levels = (np.arange(len(successes)) + 0.5) / len(successes)
-    return pd.DataFrame(
-        {"level": levels, "binomial": binom.ppf(levels, runs, rate), "observed": np.sort(successes)}
-    )
+    at_most = 1 - at_least(np.arange(runs + 1) + 1, runs, rate)
+    binomial = np.searchsorted(at_most, levels)
+    return pd.DataFrame({"level": levels, "binomial": binomial, "observed": np.sort(successes)})
 
 
 def pearson_test(successes: Counts, runs: int, rate: float, fitted: int = 0) -> float:
@@ -37,14 +39,14 @@ def pearson_test(successes: Counts, runs: int, rate: float, fitted: int = 0) -> 
 
     `fitted` is the number of parameters that were estimated from these same counts.
     """
-    expected = len(successes) * binom.pmf(np.arange(runs + 1), runs, rate)
+    expected = len(successes) * binomial_pmf(np.arange(runs + 1.0), runs, rate)
     starts = _bin_starts(expected)
     freedom = len(starts) - 1 - fitted
     if freedom < 1:
         return np.nan
     observed = np.add.reduceat(np.bincount(successes, minlength=runs + 1), starts)
     expected = np.add.reduceat(expected, starts)
-    return float(chi2.sf(np.sum((observed - expected) ** 2 / expected), freedom))
+    return float(chdtrc(freedom, np.sum((observed - expected) ** 2 / expected)))
 
 
 def block_test(labels: Labels, runs: int) -> float:
@@ -67,10 +69,22 @@ def reconstructed_test(
     observed = np.bincount(successes, minlength=runs + 1)
     simulated = np.bincount(rng.binomial(runs, rate, len(successes)), minlength=runs + 1)
     kept = (observed >= 2) & (simulated >= 2)
-    if not kept.any():
+    return independence_test(observed[kept], simulated[kept])
+
+
+def independence_test(first: Counts, second: Counts) -> float:
+    """The p-value of R's `chisq.test(first, second)`, which takes the values for categories."""
+    rows, row = np.unique(first, return_inverse=True)
+    columns, column = np.unique(second, return_inverse=True)
+    if min(len(rows), len(columns)) < 2:
         return np.nan
-    table = contingency.crosstab(observed[kept], simulated[kept]).count
-    return float(contingency.chi2_contingency(table).pvalue) if min(table.shape) > 1 else np.nan
+    table = np.zeros((len(rows), len(columns)))
+    np.add.at(table, (row, column), 1)
+    expected = np.outer(table.sum(axis=1), table.sum(axis=0)) / len(first)
+    freedom = (len(rows) - 1) * (len(columns) - 1)
+    yates = 0.5 if freedom == 1 else 0
+    deviations = np.maximum(abs(table - expected) - yates, 0)
+    return float(chdtrc(freedom, np.sum(deviations**2 / expected)))
 
 
 def bootstrap_tests(labels: Labels, runs: int, rng: np.random.Generator) -> dict[str, float]:
@@ -96,10 +110,10 @@ def repeated_tests(
 
 def _bin_starts(expected: Floats) -> list[int]:
     """Close a bin as soon as it expects enough; a short remainder joins the last bin."""
-    cumulative = np.cumsum(expected)
+    cumulative = np.cumsum(expected).tolist()
     starts, before = [0], 0.0
     while True:
-        last = int(np.searchsorted(cumulative, before + MIN_EXPECTED))
+        last = bisect_left(cumulative, before + MIN_EXPECTED)
         if last == len(cumulative) or cumulative[-1] - cumulative[last] < MIN_EXPECTED:
             return starts
         starts.append(last + 1)

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 import pandas as pd
-from scipy.stats import binomtest
 
+from success_rates.stats.coverage import at_least
 from success_rates.stats.intervals import interval
 
 
@@ -12,6 +12,7 @@ def coin_experiments(heads: Sequence[int], tosses: Sequence[int]) -> pd.DataFram
     """Each experiment's rate, its Wilson interval, and the exact p-value for a fair coin."""
     frame = pd.DataFrame({"heads": heads, "tosses": tosses})
     lower, upper = interval(heads, tosses)
-    p_values = [binomtest(k, n).pvalue for k, n in zip(heads, tosses, strict=True)]
+    tails = [at_least(max(k, n - k), n, 0.5) for k, n in zip(heads, tosses, strict=True)]
+    p_values = [min(1.0, 2 * float(tail)) for tail in tails]
     rate = frame["heads"] / frame["tosses"]
     return frame.assign(rate=rate, lower=lower, upper=upper, p_value=p_values)

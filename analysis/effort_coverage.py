@@ -18,12 +18,20 @@ def block_coverage(success_generations: Floats, population: int, runs: int) -> d
     counts = {"blocks": len(blocks), "blocks_without_success": np.isnan(blocks).all(axis=1).sum()}
     whole = koza_effort(success_generations, population).effort
     if len(blocks) < ENOUGH_BLOCKS or np.isinf(whole):
-        return counts | dict.fromkeys(("coverage", "coverage_lower", "coverage_upper"), np.nan)
-    efforts = (koza_effort(block, population) for block in blocks)
+        unknown = ("coverage", "coverage_lower", "coverage_upper", "median_successes")
+        return counts | dict.fromkeys(unknown, np.nan)
+    efforts = [koza_effort(block, population) for block in blocks]
+    successes = [successes_by(e.generation, b) for e, b in zip(efforts, blocks, strict=True)]
     covered = sum(effort.lower <= whole <= effort.upper for effort in efforts)
     lower, upper = interval(covered, len(blocks))
     return counts | {
         "coverage": covered / len(blocks),
         "coverage_lower": float(lower),
         "coverage_upper": float(upper),
+        "median_successes": float(np.median(successes)),
     }
+
+
+def successes_by(generation: int | None, success_generations: Floats) -> int:
+    """The runs that an effort rests on: those that had succeeded by its generation."""
+    return 0 if generation is None else int(np.sum(success_generations <= generation))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import mannwhitneyu, ttest_ind_from_stats
+from scipy.special import stdtr
 
 from success_rates.banks.format import Bank
 from success_rates.stats.intervals import Floats
@@ -15,7 +15,7 @@ class MeanDifference(NamedTuple):
     difference: float
     p_value: float  # Welch's two-sided t-test
     standardised: float  # in standard deviations of one run: Cohen's d
-    first_wins: float  # the chance that its run has the lower error; a tie counts half
+    first_wins: float  # the chance that a run of the first has the lower error; a tie counts half
 
 
 def error_histories(bank: Bank, runs: int | None = None) -> Floats:
@@ -34,13 +34,17 @@ def error_histories(bank: Bank, runs: int | None = None) -> Floats:
 
 def compare_means(first: Floats, second: Floats) -> MeanDifference:
     difference = float(first.mean() - second.mean())
-    wins = float(mannwhitneyu(second, first).statistic / (len(first) * len(second)))
+    ordered = np.sort(first)
+    beaten = np.searchsorted(ordered, second, "left") + np.searchsorted(ordered, second, "right")
+    wins = float(beaten.mean() / (2 * len(first)))
     if min(len(first), len(second)) < 2 or np.ptp(first) == np.ptp(second) == 0:
         return MeanDifference(difference, np.nan, np.nan, wins)
-    sd1, sd2 = first.std(ddof=1), second.std(ddof=1)
-    test = ttest_ind_from_stats(difference, sd1, len(first), 0, sd2, len(second), equal_var=False)
-    typical_sd = float(np.sqrt((sd1**2 + sd2**2) / 2))
-    return MeanDifference(difference, float(test.pvalue), difference / typical_sd, wins)
+    runs = np.array([len(first), len(second)])
+    variances = np.array([first.var(ddof=1), second.var(ddof=1)])
+    of_means = variances / runs
+    freedom = of_means.sum() ** 2 / np.sum(of_means**2 / (runs - 1))
+    p_value = float(2 * stdtr(freedom, -abs(difference) / np.sqrt(of_means.sum())))
+    return MeanDifference(difference, p_value, difference / float(np.sqrt(variances.mean())), wins)
 
 
 def cumulative_shares(errors: Floats) -> tuple[Floats, Floats]:

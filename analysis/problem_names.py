@@ -6,3 +6,9 @@ PROBLEM_NAMES = {
     "parity": "Even-5-parity",
     "regression": "Regression",
 }
+PROBLEMS_IN_PROSE = {
+    "ant": "the ant",
+    "multiplexer": "the multiplexer",
+    "parity": "parity",
+    "regression": "regression",
+}

@@ -1,6 +1,7 @@
 """Experiments drawn from a bank or a pseudo-bank, and how the intervals fare on them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from success_rates.stats.intervals import Floats, interval
 
 Labels = NDArray[np.bool_]
 Counts = NDArray[np.int64]
+_Columns = dict[str, NDArray[Any]]
 
 RESAMPLES = 2_000
 PSEUDO_BANK_SIZE = 100_000
@@ -25,7 +27,8 @@ def bootstrap_successes(
     batch_size = max(1, _DRAWS_PER_BATCH // runs)
     for first in range(0, resamples, batch_size):
         batch = successes[first : first + batch_size]
-        batch[:] = labels.take(rng.integers(len(labels), size=(len(batch), runs))).sum(axis=1)
+        drawn = rng.integers(len(labels), size=(len(batch), runs), dtype=np.uint32)
+        batch[:] = labels.take(drawn).view(np.uint8).sum(axis=1, dtype=np.uint32)
     return successes
 
 
@@ -34,11 +37,11 @@ def bank_performance(
 ) -> pd.DataFrame:
     """Coverage of the bank's own rate, and mean width, over experiments resampled from it."""
     rate = np.array([labels.mean()])
-    frames = []
+    parts = []
     for n in runs:
         tally = np.bincount(bootstrap_successes(labels, n, rng), minlength=n + 1)
-        frames += [_performance(tally[np.newaxis], rate, method) for method in methods]
-    return pd.concat(frames, ignore_index=True)
+        parts += [_performance(tally[np.newaxis], rate, method) for method in methods]
+    return _joined(parts)
 
 
 def pseudo_bank_performance(
@@ -52,12 +55,12 @@ def pseudo_bank_performance(
     """
     true_rates = np.asarray(rates, float)
     bank_rates = rng.binomial(PSEUDO_BANK_SIZE, true_rates) / PSEUDO_BANK_SIZE
-    frames = []
+    parts = []
     for n in runs:
         pmf = binomial_pmf(np.arange(n + 1.0), n, bank_rates[:, np.newaxis])
         tallies = rng.multinomial(RESAMPLES, pmf / pmf.sum(axis=1, keepdims=True))
-        frames += [_performance(tallies, true_rates, method) for method in methods]
-    return pd.concat(frames, ignore_index=True)
+        parts += [_performance(tallies, true_rates, method) for method in methods]
+    return _joined(parts)
 
 
 def coverage_noise(exact: ArrayLike) -> float:
@@ -87,18 +90,20 @@ def rms_difference(first: ArrayLike, second: ArrayLike) -> float:
     return float(np.sqrt(np.mean((np.asarray(first, float) - np.asarray(second, float)) ** 2)))
 
 
-def _performance(tallies: Counts, rates: Floats, method: str) -> pd.DataFrame:
+def _performance(tallies: Counts, rates: Floats, method: str) -> _Columns:
     """`tallies[i, k]` is the number of experiments with k successes at `rates[i]`."""
     runs = tallies.shape[1] - 1
     limits = interval(np.arange(runs + 1), runs, method, clip=False)
     covered = (limits.lower <= rates[:, np.newaxis]) & (rates[:, np.newaxis] <= limits.upper)
     experiments = tallies.sum(axis=1)
-    return pd.DataFrame(
-        {
-            "method": method,
-            "runs": runs,
-            "rate": rates,
-            "coverage": (tallies * covered).sum(axis=1) / experiments,
-            "width": tallies @ limits.width / experiments,
-        }
-    )
+    return {
+        "method": np.full(len(rates), method, object),
+        "runs": np.full(len(rates), runs),
+        "rate": rates,
+        "coverage": (tallies * covered).sum(axis=1) / experiments,
+        "width": tallies @ limits.width / experiments,
+    }
+
+
+def _joined(parts: Sequence[_Columns]) -> pd.DataFrame:
+    return pd.DataFrame({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})

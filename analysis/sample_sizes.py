@@ -23,3 +23,12 @@ def printed_sample_sizes(
         "agresti-coull": wald - z2,
         "wilson": z2 * (variance - 2 * epsilon**2 + root) / (2 * epsilon**2),
     }
+
+
+def agresti_coull_sample_size(rate: float, half_width: float, alpha: float = 0.05) -> float:
+    """What equation 8 should give: the runs at which that interval really has this half-width."""
+    z2 = critical_z(alpha) ** 2
+    # With m = n + z², the shrunken rate is ½ + (rate − ½)(1 − z²/m), which makes a cubic in m.
+    offset = (rate - 0.5) ** 2
+    cubic = [half_width**2 / z2, offset - 0.25, -2 * offset * z2, offset * z2**2]
+    return float(np.roots(cubic).real.max() - z2)

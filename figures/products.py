@@ -21,7 +21,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Plot:
-    """`caption` continues the target's title, and is stored in the PDF and the PNG."""
+    """`caption` stands under the figure in the report, and is stored in the PDF and the PNG."""
 
     numbers: pd.DataFrame
     figure: "Figure"

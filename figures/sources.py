@@ -16,7 +16,8 @@ from success_rates.banks.format import Bank
 class Sources:
     """The inputs that a target declares in `figures.targets`.
 
-    `settings` has, for each of the paper's experiments, every setting in force and its `runs`.
+    `seed` decides every random draw that is not a GP run. `results` and `printed_values` are
+    folders. `settings` has, for each of the paper's experiments, its settings and its `runs`.
     """
 
     seed: int
@@ -25,12 +26,19 @@ class Sources:
     banks: Mapping[str, Bank] = field(default_factory=dict)
     settings: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
+    def experiments(self) -> dict[str, list[Bank]]:
+        """The banks by name, with the cells of a grid together under the grid's name."""
+        found: dict[str, list[Bank]] = {}
+        for name, bank in self.banks.items():
+            found.setdefault(bank.metadata.get("cell", {}).get("grid", name), []).append(bank)
+        return found
+
     def generator(self, purpose: str) -> np.random.Generator:
-        """A random stream that depends on the master seed and `purpose`, and on nothing else."""
+        """A random stream that depends on `seed` and `purpose`, and on nothing else."""
         return np.random.default_rng([self.seed, *purpose.encode()])
 
     def printed(self, table: str) -> pd.DataFrame:
-        """The numbers that the paper prints in `table1`, `table3` or `table4`."""
+        """What the paper prints in one of `table1` to `table4`."""
         return pd.read_csv(self.printed_values / f"{table}.csv")
 
     def numbers(self, target: str) -> pd.DataFrame:

@@ -1,9 +1,16 @@
-"""The paper's claims about coverage. Each check reads an `exact_grid` of it."""
+"""The paper's claims about coverage.
+
+`coverage` is an `exact_grid`, and is only ever averaged. `lowest` is from `lowest_coverages`.
+"""
 
 import pandas as pd
 
 from analysis.claims.verdicts import ALIKE, Finding, by_method, graded, strict
 from analysis.exact_grids import NOMINAL, POOR_COVERAGE
+
+CORNER_RUNS = range(20, 51)
+CORNER_RATE = 0.1
+_THRESHOLD = f"The paper gives no threshold, and we count a gap of up to {ALIKE} as alike."
 
 
 def wald_covers_poorly(coverage: pd.DataFrame) -> Finding:
@@ -11,57 +18,57 @@ def wald_covers_poorly(coverage: pd.DataFrame) -> Finding:
     is_worst = (means["wald"] < NOMINAL) & (means.idxmin(axis=1) == "wald")
     return Finding(
         graded(is_worst),
-        f"Wald's mean coverage is the lowest, and below {NOMINAL}, {_how_often(is_worst)}. "
+        f"Wald's mean coverage is the lowest, and below {NOMINAL}, {_where(is_worst)}. "
         f"At n = 5 the means are {by_method(_mean_at(coverage, 5))}; at n = 100, "
         f"{by_method(_mean_at(coverage, 100))}.",
     )
 
 
-def clopper_pearson_is_conservative(coverage: pd.DataFrame) -> Finding:
-    lowest = coverage["clopper-pearson"].min()
+def clopper_pearson_is_conservative(lowest: pd.DataFrame) -> Finding:
+    least = lowest["clopper-pearson"].min()
     return Finding(
-        strict(lowest >= NOMINAL),
-        f"Its lowest exact coverage over {len(coverage):,} pairs of n and p is {lowest:.6f}.",
+        strict(least >= NOMINAL),
+        f"Over all rates, and {_span(lowest.index)}, its lowest coverage is {least:.6f}.",
     )
 
 
-def wilson_is_closest_to_nominal(coverage: pd.DataFrame) -> Finding:
+def wilson_is_closest_to_nominal(coverage: pd.DataFrame, lowest: pd.DataFrame) -> Finding:
     errors = (coverage.groupby("runs").mean() - NOMINAL).abs()
     is_closest = errors.idxmin(axis=1) == "wilson"
     return Finding(
         graded(is_closest),
-        f"Its mean coverage is the closest to {NOMINAL} {_how_often(is_closest)}, and never "
-        f"further from it than {errors['wilson'].max():.3f}.",
+        f"Its mean coverage is the closest to {NOMINAL} {_where(is_closest)}, and never "
+        f"further from it than {errors['wilson'].max():.3f}. That is an average: at each of "
+        f"these n there are rates at which it covers {lowest['wilson'].max():.3f} or less.",
     )
 
 
-def every_method_is_poor_in_the_corners(coverage: pd.DataFrame) -> Finding:
-    on_map = coverage.query("20 <= runs <= 200")
-    corners = on_map.query("runs <= 50 and (rate < 0.1 or rate > 0.9)")
+def every_method_is_poor_in_the_corners(lowest: pd.DataFrame) -> Finding:
+    """`lowest` is over the rates up to `CORNER_RATE`."""
     return Finding(
-        strict(corners.min() < POOR_COVERAGE),
-        "In the corners (n from 20 to 50, p within 0.1 of an end) the lowest coverage is "
-        f"{by_method(corners.min())}. The share of the whole map below {POOR_COVERAGE}, the "
-        f"paper's own threshold, is {by_method((on_map < POOR_COVERAGE).mean(), '.1%')}.",
+        strict(lowest.min() < POOR_COVERAGE),
+        f"The figure is black below {POOR_COVERAGE}, so we call that poor. For n from "
+        f"{lowest.index.min()} to {lowest.index.max()} and p within {CORNER_RATE} of 0 or 1, "
+        f"coverage gets as low as {by_method(lowest.min())}.",
     )
 
 
-def methods_agree_at_500_runs(coverage: pd.DataFrame) -> Finding:
-    curves = coverage.query("runs == 500")
-    means = curves.mean()
-    on_average = means.max() - means.min()
-    at_worst = (curves.max(axis=1) - curves.min(axis=1)).max()
+def methods_agree_at_500_runs(coverage: pd.DataFrame, lowest: pd.DataFrame) -> Finding:
+    means, worst = _mean_at(coverage, 500), _mean_at(lowest, 500)
+    gaps = [values.max() - values.min() for values in (means, worst)]
     return Finding(
-        graded([on_average <= ALIKE, at_worst <= ALIKE]),
-        f"The four mean coverages lie within {on_average:.3f} of each other. At single rates the "
-        f"gap reaches {at_worst:.3f}: the minima are {by_method(curves.min())}.",
+        graded([gap <= ALIKE for gap in gaps]),
+        f"The four mean coverages lie within {gaps[0]:.3f} of each other. At each method's worst "
+        f"rate, coverage gets as low as {by_method(worst)}. {_THRESHOLD}",
     )
 
 
 def wilson_is_near_clopper_pearson_at_5_runs(coverage: pd.DataFrame) -> Finding:
     means = _mean_at(coverage, 5)[["wilson", "clopper-pearson"]]
     gap = means.max() - means.min()
-    return Finding(strict(gap <= ALIKE), f"Mean coverage is {by_method(means)}, {gap:.3f} apart.")
+    return Finding(
+        strict(gap <= ALIKE), f"Mean coverage is {by_method(means)}, {gap:.3f} apart. {_THRESHOLD}"
+    )
 
 
 def three_methods_agree_near_one_half(coverage: pd.DataFrame) -> Finding:
@@ -71,14 +78,21 @@ def three_methods_agree_near_one_half(coverage: pd.DataFrame) -> Finding:
     return Finding(
         strict(gap <= ALIKE),
         f"For p from 0.45 to 0.55 and n from 5 to 49, mean coverage is {by_method(means)}. The "
-        f"three said to be alike span {gap:.3f}.",
+        f"three said to be alike span {gap:.3f}. {_THRESHOLD}",
     )
 
 
 def _mean_at(coverage: pd.DataFrame, runs: int) -> "pd.Series[float]":
-    return coverage.xs(runs, level="runs").mean()
+    return coverage.loc[[runs]].mean()
 
 
-def _how_often(is_so: "pd.Series[bool]") -> str:
-    sizes = is_so.index
-    return f"at {is_so.sum()} of {len(sizes)} values of n between {sizes.min()} and {sizes.max()}"
+def _span(runs: "pd.Index[int]") -> str:
+    if len(runs) == runs.max() - runs.min() + 1:
+        return f"every n from {runs.min()} to {runs.max()}"
+    return "n = " + ", ".join(map(str, runs))
+
+
+def _where(is_so: "pd.Series[bool]") -> str:
+    if is_so.all():
+        return f"at {_span(is_so.index)}"
+    return f"at {is_so.sum()} of {len(is_so)} values of n"

@@ -5,11 +5,11 @@ import pandas as pd
 
 from analysis.claims.verdicts import Finding, Verdict, graded, strict
 from analysis.exact_grids import ALPHA
-from analysis.problem_names import PROBLEM_NAMES
+from analysis.problem_names import PROBLEMS_IN_PROSE
 from analysis.replication import RESOLUTION, Agreement, agreement
 from analysis.resampling import rms_difference
 from success_rates.stats.comparison import holm
-from success_rates.wording import count, listing, p_equals
+from success_rates.wording import count, listing, p_equals, p_value
 
 ENOUGH_BLOCKS = 100  # with fewer, passing the block test says little
 NOISE_TOLERANCE = 1.15  # over 2,000 rates the ratio of two RMS errors varies by about 0.02
@@ -33,10 +33,14 @@ def rates_reproduce(rates: pd.DataFrame) -> Finding:
     if (compared := rates[outcomes != Agreement.ALTERED]).size:
         adjusted = holm(compared["p_value"]).min()
         sentences.append(
-            f"The largest difference is {compared['difference'].abs().max():.4f}. The least "
-            f"likely one has {p_equals(compared['p_value'].min())}, or {p_equals(adjusted)} after "
+            f"The largest difference is {compared['difference'].abs().max():.4f}. The smallest "
+            f"p-value is {p_value(compared['p_value'].min())}, or {p_value(adjusted)} after "
             "Holm's adjustment."
         )
+    sentences.append(
+        "The runs are from a reimplementation. Two readings of the paper's settings were chosen by "
+        "its rates: the ant has no Progn4, and the population is not ECJ's default."
+    )
     verdict = _across_banks(outcomes == Agreement.AGREES, outcomes == Agreement.DIFFERS)
     return Finding(verdict, " ".join(sentences))
 
@@ -62,6 +66,10 @@ def successes_are_binomial(table4: pd.DataFrame) -> Finding:
     ):
         if banks.any():
             sentences.append(phrase.format(_names(banks)))
+    sentences.append(
+        "The test is of our runs, not the paper's. It can find dependence between nearby runs, but "
+        "not a fault that all runs share."
+    )
     return Finding(_across_banks(passed, rejected), " ".join(sentences))
 
 
@@ -74,7 +82,8 @@ def bootstrap_tests_binomiality(rejections: pd.DataFrame) -> Finding:
         f"Of banks with a planted correlation of {correlation:g} between neighbouring runs, our "
         f"reconstruction of the paper's test rejects {power['reconstruction']:.1%}, Pearson's test "
         f"on the bootstrap {power['pearson']:.1%}, and the test on blocks {power['blocks']:.1%}. "
-        f"Chance alone gives {ALPHA:.0%}.",
+        f"Chance alone gives {ALPHA:.0%}. The reconstruction is a guess at the authors' procedure, "
+        "but no test of bootstrapped counts could do better.",
     )
 
 
@@ -83,8 +92,9 @@ def coin_is_fair(experiments: pd.DataFrame) -> Finding:
     oddest = experiments.sort_values("p_value").to_dict("records")[0]
     return Finding(
         strict(holm(experiments["p_value"]) >= ALPHA),
-        f"The least likely row, {oddest['heads']:,} heads in {oddest['tosses']:,} tosses, has "
-        f"{p_equals(oddest['p_value'])}. The table is an illustration: no conclusion rests on it.",
+        f"The paper's least likely row, {oddest['heads']:,} heads in {oddest['tosses']:,} tosses, "
+        f"has {p_equals(oddest['p_value'])}. The table is an illustration: no conclusion rests on "
+        "it.",
     )
 
 
@@ -93,8 +103,8 @@ def simulation_is_exact_plus_noise(fig6: pd.DataFrame) -> Finding:
     noise = float(np.sqrt(np.mean(fig6["standard_error"] ** 2)))
     return Finding(
         strict(error <= NOISE_TOLERANCE * noise),
-        f"Over {len(fig6):,} points the two differ by {error:.4f} (RMS), and chance alone would "
-        f"give {noise:.4f}.",
+        f"Over {len(fig6):,} points the two differ by {error:.4f} (root mean square), and chance "
+        f"alone would give {noise:.4f}.",
     )
 
 
@@ -104,4 +114,4 @@ def _across_banks(passed: "pd.Series[bool]", failed: "pd.Series[bool]") -> Verdi
 
 
 def _names(chosen: "pd.Series[bool]") -> str:
-    return listing(PROBLEM_NAMES[problem].lower() for problem in chosen.index[chosen])
+    return listing(PROBLEMS_IN_PROSE[problem] for problem in chosen.index[chosen])

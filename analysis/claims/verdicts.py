@@ -35,5 +35,8 @@ def strict(cases: ArrayLike) -> Verdict:
     return Verdict.HOLDS if np.all(cases) else Verdict.FAILS
 
 
-def by_method(values: "pd.Series[float]", spec: str = ".3f") -> str:
-    return listing(f"{value:{spec}} for {METHOD_NAMES[str(m)]}" for m, value in values.items())
+def by_method(values: "pd.Series[float]") -> str:
+    return listing(
+        f"{f'{value:.3f}' if value else 0} for {METHOD_NAMES[str(method)]}"
+        for method, value in values.items()
+    )

@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 
 from analysis.claims.verdicts import Finding, graded
-from analysis.exact_grids import NOMINAL
+from analysis.exact_grids import NOMINAL, rate_grid
+from analysis.sample_sizes import agresti_coull_sample_size, printed_sample_sizes
 from success_rates.wording import METHOD_NAMES, listing
 
+HALF_WIDTH = 0.1  # that of the paper's Figure 11
 _ROUNDING = 1e-9
 
 
@@ -22,30 +24,33 @@ def width_peaks_at_one_half_and_falls_with_runs(width: pd.DataFrame) -> Finding:
             rates = rises.columns[rises.any()].to_numpy(float)
             exceptions += (
                 f" {METHOD_NAMES[method]}'s can grow with n, but only for p within "
-                f"{np.minimum(rates, 1 - rates).max():.3f} of an end."
+                f"{np.minimum(rates, 1 - rates).max():.3f} of 0 or 1."
             )
     return Finding(
         graded(peaks + falls),
-        f"Expected width is greatest at ½ for {sum(peaks)} of the {len(peaks)} methods, and falls "
-        f"with every added run for {sum(falls)}.{exceptions}",
+        f"Expected width is greatest at ½ for {_how_many(peaks)}, and falls "
+        f"with every added run for {_how_many(falls)}.{exceptions}",
     )
 
 
-def wilson_needs_the_fewest_runs(sizes: pd.DataFrame) -> Finding:
-    """`sizes` has a column of runs for each method, indexed by the anticipated rate."""
-    beats = sizes.drop(columns="wilson").gt(sizes["wilson"] + _ROUNDING, axis=0)
-    not_extreme = beats.loc[(beats.index >= 0.2) & (beats.index <= 0.8)]
-    ranges = [
-        f"than {METHOD_NAMES[method]} for p₀ from {rates.min():.3f} to {rates.max():.3f}"
-        if len(rates := beats.index[beats[method]])
-        else f"than {METHOD_NAMES[method]} for no p₀"
-        for method in beats.columns
-    ]
+def sample_sizes() -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The runs that each method needs at each rate: by the printed equations, and in truth."""
+    rates = rate_grid(999)
+    printed = pd.DataFrame(printed_sample_sizes(rates, HALF_WIDTH), index=rates)
+    corrected = [agresti_coull_sample_size(rate, HALF_WIDTH) for rate in rates]
+    return printed, printed.assign(**{"agresti-coull": corrected})
+
+
+def wilson_needs_the_fewest_runs(printed: pd.DataFrame, true: pd.DataFrame) -> Finding:
+    """The verdict is on the `printed` sizes of `sample_sizes`, which are what the figure shows."""
+    not_extreme = printed.loc[(printed.index >= 0.2) & (printed.index <= 0.8)]
+    is_fewest = not_extreme.drop(columns="wilson").gt(not_extreme["wilson"] + _ROUNDING, axis=0)
     return Finding(
-        graded(not_extreme.all(axis=1)),
-        f"By equations 7 to 9 at ε = 0.1, Wilson needs fewer runs {', and '.join(ranges)}. This "
-        "judges the equations as printed. Agresti and Coull's interval contains Wilson's, so "
-        "wherever equation 8 asks for fewer runs, it asks for too few.",
+        graded(is_fewest.all(axis=1)),
+        "The verdict is on the figure, whose equation 8 (Agresti-Coull) asks for too few runs. "
+        f"As printed, at ε = {HALF_WIDTH}, Wilson needs {_against(printed, 'agresti-coull')}. Of "
+        f"the intervals themselves, Wilson's needs {_against(true, 'agresti-coull')}. It needs "
+        f"{_against(true, 'wald')}.",
     )
 
 
@@ -54,15 +59,33 @@ def poisson_is_better_for_rare_successes(performance: pd.DataFrame) -> Finding:
     poisson, exact = (performance.xs(method) for method in ("poisson", "clopper-pearson"))
     narrower = poisson["width"] < exact["width"]
     closer = (poisson["coverage"] - NOMINAL).abs() < (exact["coverage"] - NOMINAL).abs()
-    names = METHOD_NAMES | {"poisson": "Poisson"}
-    means = "; ".join(
-        f"{names[str(method)]} {row['coverage']:.3f} and {row['width']:.3f}"
-        for method, row in performance.groupby("method").mean().iterrows()
-    )
     return Finding(
         graded(narrower | closer),
-        f"The paper names no Poisson interval, so we take Garwood's exact one, at n = "
-        f"{listing(poisson.index)} and p up to 0.05. Against Clopper-Pearson it is narrower at "
-        f"{narrower.sum()} of these n and closer to {NOMINAL} at {closer.sum()}. Mean coverage and "
-        f"width: {means}.",
+        "The paper names no Poisson interval, so we take Garwood's exact one, at n = "
+        f"{listing(poisson.index)} and p up to 0.05. It is {_when(narrower)} narrower than "
+        f"Clopper-Pearson's: the mean widths are {poisson['width'].mean():.3f} and "
+        f"{exact['width'].mean():.3f}. Its coverage is {_when(closer)} closer to {NOMINAL}: the "
+        f"means are {poisson['coverage'].mean():.3f} and {exact['coverage'].mean():.3f}.",
     )
+
+
+def _against(sizes: pd.DataFrame, method: str) -> str:
+    name, saved = METHOD_NAMES[method], sizes[method] - sizes["wilson"]
+    more, fewer = saved < -_ROUNDING, saved > _ROUNDING
+    if more.any() and fewer.any():
+        rates = sizes.index[fewer]
+        return (
+            f"fewer runs than {name} for p₀ from {rates.min():.2f} to {rates.max():.2f}, and more "
+            "elsewhere"
+        )
+    if more.any():
+        return f"at least as many runs as {name} at every rate"
+    return f"no more runs than {name} at any rate"
+
+
+def _when(is_so: "pd.Series[bool]") -> str:
+    return "always" if is_so.all() else "sometimes" if is_so.any() else "never"
+
+
+def _how_many(is_so: list[bool]) -> str:
+    return "every method" if all(is_so) else f"{sum(is_so)} of the {len(is_so)} methods"

@@ -5,16 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.effort_coverage import ENOUGH_BLOCKS, block_coverage
-from analysis.problem_names import PROBLEM_NAMES
+from analysis.effort_coverage import ENOUGH_BLOCKS, block_coverage, successes_by
+from analysis.problem_names import PROBLEM_NAMES, PROBLEMS_IN_PROSE
 from figures.products import Table
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
 from success_rates.render.markup import Grid
 from success_rates.stats.effort import koza_effort
-from success_rates.wording import MISSING, limits, number
+from success_rates.wording import MISSING, limits, listing, number
 
 BLOCK_SIZES = (50, 100)
+HANDFUL = 10  # an effort that rests on fewer successes than this is flagged
 
 
 def make(sources: Sources) -> Table:
@@ -24,9 +25,11 @@ def make(sources: Sources) -> Table:
         generations = bank.records["success_generation"].to_numpy(float)
         population = bank.metadata["settings"]["population"]
         whole = {"problem": problem, "population": population, "runs": bank.runs}
-        whole |= koza_effort(generations, population)._asdict()
+        effort = koza_effort(generations, population)
+        whole |= {key: getattr(effort, key) for key in ("effort", "lower", "upper", "generation")}
+        successes = {"successes_by_generation": successes_by(effort.generation, generations)}
         rows += [
-            whole | {"block_size": size} | block_coverage(generations, population, size)
+            whole | {"block_size": size} | block_coverage(generations, population, size) | successes
             for size in BLOCK_SIZES
         ]
     numbers = pd.DataFrame(rows)
@@ -35,25 +38,33 @@ def make(sources: Sources) -> Table:
 
 def layout(numbers: pd.DataFrame) -> Grid:
     rows = [
-        [*([""] * 4 if repeats else _whole_bank(row)), *_blocks(row)]
+        [*([""] * 5 if repeats else _whole_bank(row)), *_blocks(row)]
         for row, repeats in zip(
             numbers.to_dict("records"), numbers.duplicated("problem"), strict=True
         )
     ]
     note = (
         "Effort is the thousands of individuals to evaluate for a 99% chance of a solution, "
-        "restarting after the best generation (gen.). Its interval comes from the Wilson limits "
-        "of the success rate at that generation, and moves in steps because restarts are whole. "
-        "Coverage is the share of disjoint blocks of n runs whose own interval holds the whole "
-        "bank's effort, with its Wilson interval. An empty block has no success and so no "
-        "interval: it counts as a miss."
+        "restarting after the best generation (gen.). It rests on the runs solved by then. Its "
+        "interval comes from the Wilson limits of the success rate at that generation, moves in "
+        "steps because restarts are whole, and does not allow for the generation's being chosen "
+        "from the same runs. On the right the bank is cut into experiments of n runs, and “solved” "
+        "is their median. Coverage is the share whose own interval holds the whole bank's effort, "
+        "with its Wilson interval. An empty experiment has no success and so no interval: it "
+        "counts as a miss."
     )
+    shaky = numbers[numbers["successes_by_generation"].between(1, HANDFUL - 1)]
+    if len(shaky):
+        names = listing(PROBLEMS_IN_PROSE[problem] for problem in shaky["problem"].unique())
+        note += f" For {names}, the whole bank's effort rests on a mere handful of successes."
     if numbers["coverage"].isna().any():
-        note += f" {MISSING}: the bank has no success, or fewer than {ENOUGH_BLOCKS} blocks."
+        note += f" A dash means no success, or fewer than {ENOUGH_BLOCKS} experiments."
+    whole_bank = ["gen.", "solved", "effort", "95% interval"]
+    in_blocks = ["n", "number", "empty", "solved", "coverage"]
     return Grid(
-        ["Problem", "gen.", "effort", "95% interval", "n", "blocks", "empty", "coverage"],
+        ["Problem", *whole_bank, *in_blocks],
         rows,
-        groups=[("", 1), ("Whole bank", 3), ("In blocks", 4)],
+        groups=[("", 1), ("Whole bank", len(whole_bank)), ("Small experiments", len(in_blocks))],
         note=note,
     )
 
@@ -61,10 +72,11 @@ def layout(numbers: pd.DataFrame) -> Grid:
 def _whole_bank(row: dict[Any, Any]) -> list[str]:
     name = PROBLEM_NAMES[row["problem"]]
     if math.isinf(row["effort"]):
-        return [name, MISSING, MISSING, MISSING]
+        return [name, *[MISSING] * 4]
     effort, lower, upper = (row[column] / 1000 for column in ("effort", "lower", "upper"))
     spec = ",.0f" if lower >= 1000 else ",.1f" if lower >= 1 else ",.3f"
-    return [name, f"{row['generation']:.0f}", number(effort, spec), limits(lower, upper, spec)]
+    chosen = [f"{row['generation']:.0f}", f"{row['successes_by_generation']:,}"]
+    return [name, *chosen, number(effort, spec), limits(lower, upper, spec)]
 
 
 def _blocks(row: dict[Any, Any]) -> list[str]:
@@ -72,4 +84,4 @@ def _blocks(row: dict[Any, Any]) -> list[str]:
     if coverage != MISSING:
         coverage += " " + limits(row["coverage_lower"], row["coverage_upper"], ".2f")
     counts = (row[column] for column in ("block_size", "blocks", "blocks_without_success"))
-    return [*(f"{amount:,}" for amount in counts), coverage]
+    return [*(f"{amount:,}" for amount in counts), number(row["median_successes"], "g"), coverage]

@@ -43,8 +43,10 @@ def make(sources: Sources) -> Plot:
     style.legend_above(figure)
 
     caption = (
-        f"Each point is {BANKS} artificial banks like the paper's for the ant: {size:,} runs at a "
-        f"rate of {rate:.4f}. Each is tested once, at n = {BLOCK} and α = {ALPHA} (the grey line). "
-        "Only the banks at 0 are binomial. The bands are 95% Wilson intervals."
+        f"Each point is {BANKS} artificial banks with the size and the rate that the paper prints "
+        f"for the ant: {size:,} runs at {rate:.4f}. A run copies the one before it with the "
+        "probability on the horizontal axis, so only the banks at 0 are binomial. Each bank is "
+        f"tested once, at n = {BLOCK} and α = {ALPHA} (the grey line). The bands are 95% Wilson "
+        "intervals."
     )
     return Plot(numbers, figure, caption)

@@ -1,17 +1,19 @@
 """What the rates become under the other readings of the paper's Table 2."""
 
 import pandas as pd
-import pyarrow as pa
 
 from analysis.problem_names import PROBLEM_NAMES
-from analysis.replication import against_paper
+from analysis.replication import UNALTERED, against_paper, in_words, stopped_after
 from figures.products import Table
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS, VARIANT_BANKS
-from success_rates.banks.format import Bank
 from success_rates.render.markup import Grid
 from success_rates.stats.curves import success_curve
 from success_rates.wording import limits, p_value
+
+# Table 2 prints Progn4 for the ant, so there the printed reading is a departure from ours.
+PRINTED_READINGS = {"ant": "progn4 = true"}
+OUR_READINGS = {"ant": "without Progn4", "multiplexer": "population 500"}
 
 
 def make(sources: Sources) -> Table:
@@ -27,36 +29,40 @@ def make(sources: Sources) -> Table:
                 rows.append(
                     {"problem": problem, "bank": name, "generation": generation}
                     | {"lower": curve.lower[generation], "upper": curve.upper[generation]}
-                    | against_paper(_stopped_after(generation, bank), problem, printed)
+                    | against_paper(stopped_after(generation, bank), problem, printed)
                 )
     numbers = pd.DataFrame(rows)
     return Table(numbers, layout(numbers))
 
 
 def layout(numbers: pd.DataFrame) -> Grid:
-    records = numbers.to_dict("records")
-    rows = [
-        [
-            "" if repeats else PROBLEM_NAMES[row["problem"]],
-            row["altered_settings"],
-            str(row["generation"]),
-            f"{row['runs']:,}",
-            f"{row['rate']:.4f}",
-            limits(row["lower"], row["upper"], ".4f"),
-            f"{row['paper_rate']:.4f}",
-            p_value(row["p_value"]),
-        ]
-        for row, repeats in zip(records, numbers.duplicated("problem"), strict=True)
-    ]
+    rows = []
+    for problem, readings in numbers.groupby("problem", sort=False):
+        for place, row in enumerate(readings.to_dict("records")):
+            is_cut_short = row["bank"] == problem and place > 0
+            altered = row["altered_settings"]
+            is_printed = altered == PRINTED_READINGS.get(row["problem"], UNALTERED)
+            reading = ["as printed"] * is_printed + ["Table 3"] * (place == 0)
+            settings = (
+                OUR_READINGS.get(row["problem"], "") if altered == UNALTERED else in_words(altered)
+            )
+            rows.append(
+                [
+                    "" if place else PROBLEM_NAMES[row["problem"]],
+                    f"stopped at generation {row['generation']}" if is_cut_short else settings,
+                    "" if is_cut_short else ", ".join(reading),
+                    f"{row['runs']:,}",
+                    f"{row['rate']:.4f}",
+                    limits(row["lower"], row["upper"], ".4f"),
+                    "" if place else f"{row['paper_rate']:.4f}",
+                    p_value(row["p_value"]),
+                ]
+            )
     note = (
-        "A change is from the protocol that we take the paper to have run. Each rate counts the "
-        "successes up to the generation shown, so rows that differ only in it share their runs. "
-        "The p-value is that of Fisher's test against the paper's counts."
+        "“As printed” marks the row with the population and the Progn4 of the paper's Table 2, and "
+        "“Table 3” the row that we report. All rows share our other departures from Table 2. A row "
+        "that is stopped early counts the runs of the row above, one generation sooner. The "
+        "p-value is that of Fisher's test against the paper's counts."
     )
-    header = ["Problem", "Change", "Gen.", "Runs", "Rate", "Wilson, 95%", "Paper", "p-value"]
-    return Grid(header, rows, text_columns=2, note=note)
-
-
-def _stopped_after(generation: int, bank: Bank) -> Bank:
-    succeeded = bank.records["success_generation"] <= generation
-    return Bank(pa.table({"success": succeeded}), bank.metadata)
+    header = ["Problem", "Settings", "Reading", "Runs", "Rate", "Wilson, 95%", "Paper", "p-value"]
+    return Grid(header, rows, text_columns=3, note=note)

@@ -37,11 +37,13 @@ def algorithms(sources: Sources, runs: int | None = None) -> tuple[Algorithm, Al
     """The first `runs` runs of A and B, each labelled with the settings that set it apart."""
     banks = [sources.banks[name] for name in OLSON_BANKS]
     first, second = (bank.metadata["settings"] for bank in banks)
-    differing = [name for name in first if first[name] != second.get(name, first[name])]
+    differing = [name for name in first | second if first.get(name) != second.get(name)]
     a, b = (
         Algorithm(
             letter,
-            ", ".join([letter, *(f"{n.replace('_', ' ')} {settings[n]}" for n in differing)]),
+            ", ".join(
+                [letter, *(_setting(name, settings) for name in differing if name in settings)]
+            ),
             error_histories(bank, runs),
         )
         for letter, bank, settings in zip(LINES, banks, (first, second), strict=True)
@@ -80,3 +82,7 @@ def describe_test(a: Algorithm, b: Algorithm) -> str:
         return "The runs are too few, or too alike, to test the difference."
     outcome = "is significant" if p < ALPHA else "could be chance"
     return f"By Welch's t-test the final difference {outcome} ({p_equals(p)})."
+
+
+def _setting(name: str, settings: dict[str, Any]) -> str:
+    return f"{name.replace('_', ' ')} {settings[name]}"

@@ -35,7 +35,8 @@ def make(sources: Sources) -> Plot:
     if not math.isnan(size := abs(effect.standardised)):
         label = next(label for bound, label in COHENS_SIZES.items() if size < bound)
         caption += (
-            f" It is {size:.2f} standard deviations of one run, {label} on Cohen's scale: a run of "
-            f"A beats a run of B {effect.first_wins:.0%} of the time, with ties counted as half."
+            f" The means are {size:.2f} standard deviations of one run apart, which is {label} "
+            f"on Cohen's scale. A run of A beats a run of B {effect.first_wins:.0%} of the time, "
+            "with ties counted as half."
         )
     return Plot(pd.concat(frames).set_index("panel").reset_index(), figure, caption)

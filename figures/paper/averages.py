@@ -3,13 +3,13 @@
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analysis.exact_grids import exact_grid, rate_grid
+from analysis.exact_grids import RATES_IN_A_MEAN, exact_grid, rate_grid
 from figures.paper.curves import RATE_LABEL, RUNS_LABEL, draw_methods
 from success_rates.render import style
 
 RUNS = range(5, 101)
 FEW_RUNS = range(5, 50)
-RATES = rate_grid(1000)
+RATES = rate_grid(RATES_IN_A_MEAN)
 AVERAGING = (
     f"Top: the exact value averaged over {len(RATES):,} evenly spaced rates. Bottom: averaged over "
     f"n = {FEW_RUNS[0]} to {FEW_RUNS[-1]}."
@@ -24,10 +24,10 @@ def draw_averages(measure: str) -> tuple[pd.DataFrame, Figure]:
 
     figure, axes = style.panels(2, 1, 5.2)
     top, bottom = axes.flat
-    draw_methods(top, by_runs)
+    draw_methods(top, by_runs, markers=8)
     top.set(xlabel=RUNS_LABEL, ylabel=f"Mean {measure} over $p$", xlim=(RUNS[0], RUNS[-1]))
     top.set_xticks([5, 20, 40, 60, 80, 100])
-    draw_methods(bottom, by_rate, dashed=measure == "width")
+    draw_methods(bottom, by_rate, markers=8)
     bottom.set(xlabel=RATE_LABEL, ylabel=f"Mean {measure} over $n$", xlim=(0, 1))
     style.legend_above(figure)
 

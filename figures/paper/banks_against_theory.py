@@ -14,7 +14,8 @@ from success_rates.render import style
 RUNS = range(5, 101)
 ROWS = (
     f"Top: over {RESAMPLES:,} experiments drawn from each bank with replacement. Bottom: exact, "
-    "for a binomial at the bank's rate."
+    "for a binomial at the bank's rate. The two must agree, because such draws are binomial "
+    "whatever the bank holds."
 )
 
 
@@ -27,8 +28,8 @@ def draw_comparison(measure: str, sources: Sources) -> tuple[pd.DataFrame, Figur
         drawn = bank_performance(bank.labels, RUNS, PAPER_METHODS, rng)
         exact = exact_grid(measure, RUNS, bank.rate).droplevel("rate").rename_axis(columns="method")
         resampled = drawn.pivot(index="runs", columns="method", values=measure)[exact.columns]
-        draw_methods(top, resampled, dashed=measure == "width")
-        draw_methods(bottom, exact, dashed=measure == "width")
+        draw_methods(top, resampled, markers=4)
+        draw_methods(bottom, exact, markers=4)
         top.set_title(f"{PROBLEM_NAMES[problem]}\n$\\hat p$ = {bank.rate:.4f}")
         frames[problem] = pd.DataFrame({"resampled": resampled.stack(), "exact": exact.stack()})
     axes[0, 0].set(ylabel=f"{measure.capitalize()}, resampled", xticks=[5, 25, 50, 75, 100])

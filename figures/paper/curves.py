@@ -8,19 +8,24 @@ from success_rates.wording import METHOD_NAMES
 
 RATE_LABEL = "Success rate $p$"
 RUNS_LABEL = "Runs $n$"
+_MARKERS = {"wald": "v", "clopper-pearson": "s", "agresti-coull": "x", "wilson": "o"}
 
 
-def draw_methods(panel: Axes, curves: pd.DataFrame, dashed: bool = True) -> None:
+def draw_methods(panel: Axes, curves: pd.DataFrame, markers: int = 0) -> None:
     """A line for each column, which is named after a method, against the index.
 
-    Curves that are jagged themselves read better thin and without dashes.
+    Dashes tell the lines apart without colour, but are lost in a jagged curve. With `markers`,
+    each line is solid and has that many of its own symbol.
     """
-    for method in curves.columns:
-        panel.plot(
-            curves.index,
-            curves[method],
-            label=METHOD_NAMES[method],
-            color=style.METHOD_COLOURS[method],
-            linestyle=style.METHOD_DASHES[method] if dashed else "solid",
-            linewidth=1.3 if dashed else 0.7,
-        )
+    for place, method in enumerate(curves.columns):
+        colour = style.METHOD_COLOURS[method]
+        (line,) = panel.plot(curves.index, curves[method], label=METHOD_NAMES[method], color=colour)
+        if markers:
+            step = max(1, len(curves) // markers)
+            first = step * (2 * place + 1) // (2 * len(curves.columns))  # so that none is hidden
+            line.set(
+                linewidth=0.8, marker=_MARKERS[method], markevery=(first, step), markersize=4.5
+            )
+            line.set(markerfacecolor=colour if method == "wilson" else "white", markeredgewidth=0.9)
+        else:
+            line.set_linestyle(style.METHOD_DASHES[method])

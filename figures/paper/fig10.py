@@ -11,6 +11,6 @@ def make(sources: Sources) -> Plot:
     figure.axes[0].set_ylim(bottom=0)
     caption = (
         f"{ROWS} The rows differ by {rms_difference(numbers['resampled'], numbers['exact']):.4f} "
-        "(RMS). As in the paper, limits that leave [0, 1] are not clipped."
+        "(root mean square). As in the paper, limits that leave [0, 1] are not clipped."
     )
     return Plot(numbers, figure, caption)

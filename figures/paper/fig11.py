@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from analysis.sample_sizes import printed_sample_sizes
+from analysis.sample_sizes import agresti_coull_sample_size, printed_sample_sizes
 from figures.paper.curves import draw_methods
 from figures.products import Plot
 from figures.sources import Sources
 from success_rates.render import style
-from success_rates.wording import number
 
 HALF_WIDTH, RATE = 0.1, 0.5
+LOW_RATE = 0.05
 RATES = np.arange(501) / 500
 HALF_WIDTHS = np.arange(5, 226) / 500
 
@@ -36,10 +36,13 @@ def make(sources: Sources) -> Plot:
             by_width.assign(panel="right", rate=RATE, half_width=HALF_WIDTHS),
         ]
     )
+    printed = printed_sample_sizes(LOW_RATE, HALF_WIDTH)
     caption = (
         "The curves are the paper's equations 7 (Wald), 8 (Agresti-Coull) and 9 (Wilson), drawn as "
-        "printed. On the right the last two coincide. Away from ½, equation 8 asks for too few "
-        f"runs, and at the ends for {number(by_rate['agresti-coull'].min(), '.1f')}. "
-        "Plan with equation 9."
+        "printed. On the right the last two coincide. Equation 8 is right only at ½, and is even "
+        f"negative near 0 and 1. At p₀ = {LOW_RATE} and ε = {HALF_WIDTH} it gives "
+        f"{printed['agresti-coull']:.1f} runs, but Agresti and Coull's interval really needs "
+        f"{agresti_coull_sample_size(LOW_RATE, HALF_WIDTH):.1f}, and Wilson's "
+        f"{printed['wilson']:.1f}. Plan with equation 9."
     )
     return Plot(numbers[["panel", "rate", "half_width", *by_rate.columns]], figure, caption)

@@ -14,13 +14,15 @@ from success_rates.render import style
 
 RUNS = range(5, 101)
 RATES = np.arange(1, 2001) / 2000
+DRAWN_STEP = 3  # a panel is about 600 pixels wide
 
 
 def make(sources: Sources) -> Plot:
     numbers = pseudo_bank_performance(RATES, RUNS, ["wald"], sources.generator("fig3"))
-    drawn = numbers[numbers["rate"] < 1]  # the trivial coverage at 1 would stand as a wall
+    # The last rate, 1, is left out: its trivial coverage would stand as a wall.
+    drawn = numbers[numbers["rate"].isin(RATES[:-1:DRAWN_STEP])]
     figure = Figure(figsize=(style.PAGE_WIDTH, 3))
-    figure.set_layout_engine("none")  # an engine would project every facet once more per file
+    figure.set_layout_engine("none")
     for left, letter, measure, azimuth in (
         (0.04, "a", "coverage", -118),
         (0.54, "b", "width", 62),
@@ -51,9 +53,10 @@ def make(sources: Sources) -> Plot:
         figure.text(left + 0.23, 0.95, f"({letter}) {measure.capitalize()}", ha="center")
 
     caption = (
-        f"Each of {len(RATES):,} rates has a pseudo-bank of {PSEUDO_BANK_SIZE:,} labels, from "
-        f"which {RESAMPLES:,} experiments are drawn for each n. Coverage is below the nominal "
+        f"Each of {len(RATES):,} rates has {PSEUDO_BANK_SIZE:,} simulated runs, from which "
+        f"{RESAMPLES:,} experiments are drawn for each n. Coverage is below the nominal "
         f"{NOMINAL} at {(numbers['coverage'] < NOMINAL).mean():.0%} of the {len(numbers):,} "
-        "points. The two panels are seen from different sides, and the rate 1 is not drawn."
+        "points. The two panels are seen from different sides. Every third rate is drawn, and the "
+        "CSV has them all."
     )
     return Plot(numbers.drop(columns="method").round(5), figure, caption)

@@ -38,7 +38,7 @@ def make(sources: Sources) -> Plot:
     poor = (coverage < POOR_COVERAGE).mean()
     caption = (
         f"White is the nominal {NOMINAL}, blue is above it, orange below it, and black below "
-        f"{POOR_COVERAGE}. The black share of the map is "
+        f"{POOR_COVERAGE}. Of the map's {len(coverage):,} points, the black share is "
         f"{listing(f'{poor[m]:.1%} for {METHOD_NAMES[m]}' for m in PAPER_METHODS)}."
     )
     return Plot(coverage.round(4).reset_index().round({"rate": 5}), figure, caption)

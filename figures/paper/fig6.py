@@ -36,11 +36,11 @@ def make(sources: Sources) -> Plot:
         panel.set(xlim=(-0.01, 1.01), ylim=(FLOOR, 1.003))
         panel.label_outer()
 
+    error = rms_difference(numbers["coverage"], numbers["exact"])
     caption = (
-        f"In colour, the coverage over {RESAMPLES:,} experiments from a pseudo-bank at each rate; "
-        f"in black, the exact coverage; in grey, the nominal {NOMINAL}. Simulated and exact "
-        f"differ by {rms_difference(numbers['coverage'], numbers['exact']):.4f} (RMS), where "
-        f"chance alone would give {rms_difference(numbers['standard_error'], 0):.4f}. The panels "
-        f"stop at {FLOOR}."
+        f"In colour, the coverage over {RESAMPLES:,} simulated experiments at each rate; in black, "
+        f"the exact coverage; in grey, the nominal {NOMINAL}. Simulated and exact differ by "
+        f"{error:.4f} (root mean square), where chance alone would give "
+        f"{rms_difference(numbers['standard_error'], 0):.4f}. The panels stop at {FLOOR}."
     )
     return Plot(numbers.drop(columns="width"), figure, caption)

@@ -1,7 +1,7 @@
 """Figure 7: mean coverage."""
 
 from analysis.exact_grids import NOMINAL
-from figures.paper.averages import AVERAGING, draw_averages
+from figures.paper.averages import AVERAGING, RUNS, draw_averages
 from figures.products import Plot
 from figures.sources import Sources
 from success_rates.render import style
@@ -14,10 +14,10 @@ def make(sources: Sources) -> Plot:
     for panel in figure.axes:
         panel.axhline(NOMINAL, **style.REFERENCE_LINE)
         panel.set_ylim(FLOOR, 1)
-    by_runs, by_rate = numbers.dropna(subset="runs"), numbers.dropna(subset="rate")
+    by_runs = numbers.dropna(subset="runs")
     caption = (
-        f"{AVERAGING} The grey line is the nominal {NOMINAL}. The panels stop at {FLOOR}, and Wald "
-        f"goes on down to {by_runs['wald'].min():.3f} (top) and {by_rate['wald'].min():.3f} "
-        "(bottom)."
+        f"{AVERAGING} The grey line is the nominal {NOMINAL}. The panels stop at {FLOOR}, and "
+        f"Wald's mean goes on down: to {by_runs['wald'].min():.3f} at n = {RUNS[0]} (top), and "
+        "towards 0 as p nears 0 or 1 (bottom)."
     )
     return Plot(numbers, figure, caption)

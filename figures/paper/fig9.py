@@ -17,9 +17,9 @@ def make(sources: Sources) -> Plot:
         panel.set_ylim(FLOOR, 1.003)
     caption = (
         f"{ROWS} The rows differ by {rms_difference(numbers['resampled'], numbers['exact']):.4f} "
-        f"(RMS), where resampling alone would give {coverage_noise(numbers['exact']):.4f}. The "
-        f"grey line is the nominal {NOMINAL}."
+        f"(root mean square), where resampling alone would give "
+        f"{coverage_noise(numbers['exact']):.4f}. The grey line is the nominal {NOMINAL}."
     )
     if (lowest := numbers["exact"].min()) < FLOOR:
-        caption += f" The panels stop at {FLOOR}; the lowest exact coverage is {lowest:.3f}."
+        caption += f" The panels stop at {FLOOR}; the exact curves go down to {lowest:.3f}."
     return Plot(numbers, figure, caption)

@@ -36,6 +36,6 @@ def layout(numbers: pd.DataFrame) -> Grid:
     return Grid(
         ["Experiment", "Heads", "p̂", "Wilson, 95%", "p-value", "Heads", "p̂", "p-value"],
         rows,
-        groups=[("", 1), ("This run", 4), ("Paper", 3)],
+        groups=[("", 1), ("Here", 4), ("Paper", 3)],
         note="The p-values are ours: the exact two-sided binomial test that the coin is fair.",
     )

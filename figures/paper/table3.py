@@ -3,7 +3,7 @@
 import pandas as pd
 
 from analysis.problem_names import PROBLEM_NAMES
-from analysis.replication import UNALTERED, against_paper
+from analysis.replication import UNALTERED, against_paper, in_words
 from figures.products import Table
 from figures.sources import Sources
 from success_rates.render.markup import Grid
@@ -30,8 +30,8 @@ def make(sources: Sources) -> Table:
 def layout(numbers: pd.DataFrame) -> Grid:
     rows = []
     note = (
-        "The difference is this run's rate minus the paper's. Its interval and its p-value treat "
-        "both as samples."
+        "The difference is our rate minus the paper's, with Newcombe's interval and Fisher's "
+        "test, which treat both rates as estimates."
     )
     for problem, intervals in numbers.groupby("problem", sort=False):
         name, bank = PROBLEM_NAMES[str(problem)], intervals.iloc[0]
@@ -61,5 +61,7 @@ def layout(numbers: pd.DataFrame) -> Grid:
             ],
         ]
         if bank.altered_settings != UNALTERED:
-            note += f" {name} was not run at the paper's settings: {bank.altered_settings}."
-    return Grid(["Problem", "Quantity", "This run", "Paper"], rows, text_columns=2, note=note)
+            note += (
+                f" {name} was not run at the paper's settings: {in_words(bank.altered_settings)}."
+            )
+    return Grid(["Problem", "Quantity", "Here", "Paper"], rows, text_columns=2, note=note)

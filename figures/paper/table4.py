@@ -11,7 +11,7 @@ from analysis.resampling import RESAMPLES, rms_difference
 from figures.products import Table
 from figures.sources import Sources
 from success_rates.render.markup import Grid
-from success_rates.wording import MISSING, number, p_value
+from success_rates.wording import number, p_value
 
 REPETITIONS = 100
 _PRINTED_COLUMNS = {
@@ -69,20 +69,23 @@ def _star(value: float) -> str:
 def _note(numbers: pd.DataFrame) -> str:
     note = (
         f"Mean and sd are those of {REPETITIONS} p-values, each from {RESAMPLES:,} bootstrapped "
-        f"counts; diff. is mean − sd. A star marks a value below {ALPHA}, the paper's rule for "
-        "rejection. The reconstruction imitates the paper's procedure and is not a valid test"
+        f"counts of successes in n runs. A star marks a value below {ALPHA}; the paper rejects "
+        "where mean − sd (diff.) is. The reconstruction is our guess at the paper's procedure, "
+        "and no valid test: it cross-tabulates the bar heights of two histograms, one "
+        "bootstrapped and one binomial, which gives p near 0.23 even against a wrong rate. It was "
+        "the closest of about 100 guesses, so its fit to the printed means"
     )
     compared = numbers.dropna(subset="reconstruction_mean")
     if len(compared):
         error = rms_difference(compared["reconstruction_mean"], compared["paper_mean"])
-        note += f"; its {len(compared)} means differ from the paper's by {error:.3f} (RMS)"
+        note += f" (root mean square error {error:.3f})"
     note += (
-        ". Pearson's test on the bootstrap is valid, but what it tests is true of any bank. Only "
-        "the test on disjoint blocks of n consecutive runs can detect dependence; of its "
-        "p-values, one in twenty earns a star by chance."
+        " does not show that the authors used it. Pearson's test on the bootstrap is valid, but "
+        "what it tests is true of any bank. Only the test on disjoint blocks of n consecutive "
+        "runs can detect dependence; one in twenty of its p-values earns a star by chance."
     )
     if numbers["block_p_value"].isna().any():
-        note += " Too few: the blocks cannot fill three bins that each expect five."
+        note += " Too few: the test needs three bins that each expect five blocks."
     if numbers[["reconstruction_mean", "pearson_mean"]].isna().any(axis=None):
-        note += f" {MISSING}: the counts vary too little to test."
+        note += " A dash means that the counts vary too little to test."
     return note

@@ -1,61 +1,42 @@
 """Write report.html from the finished targets and the banks."""
 
-import base64
-import platform
-from importlib import import_module
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from PIL import Image
-
-from analysis.claims.verdicts import ALIKE, Verdict
+from analysis.claims.verdicts import Verdict
 from analysis.exact_grids import ALPHA
 from analysis.problem_names import PROBLEM_NAMES
-from analysis.replication import RESOLUTION, agreement
-from figures.report import summary
+from analysis.replication import RESOLUTION
+from figures.report import parameters, parity, provenance, verdict
+from figures.report.exhibits import SECTIONS, exhibits
 from figures.sources import Sources
-from figures.targets import TARGETS, Target
-from success_rates import wording
-
-PACKAGES = ("success-rates", "numpy", "scipy", "pandas", "matplotlib", "snakemake")
+from success_rates.render.page import render_page
 
 
 def write_report(sources: Sources) -> None:
     """Write `sources.results / "report.html"`. Every target must have been written before."""
-    environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    rates = sources.numbers("table3").drop_duplicates("problem").set_index("problem")
-    claims = sources.numbers("claims")
-    page = environment.get_template("page.html").render(
-        headlines=summary.headlines(claims, agreement(rates)),
-        origins=summary.origins(sources.banks),
-        rates=rates.assign(agreement=agreement(rates)).to_dict("index"),
-        claims=claims.to_dict("records"),
-        exhibits=[_exhibit(target, sources) for target in TARGETS.values()],
-        banks=sources.banks,
-        seed=sources.seed,
-        versions={"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
-        thresholds={"alpha": ALPHA, "alike": ALIKE, "resolution": RESOLUTION},
-        verdict_classes={verdict: verdict.name.lower() for verdict in Verdict},
-        wording=wording,
-        problem_names=PROBLEM_NAMES,
+    parts, effects = sources.numbers("parity_rate"), sources.numbers("parameter_effects")
+    page = render_page(
+        Path(__file__).with_name("report.html"),
+        sections=SECTIONS,
+        exhibits=exhibits(sources),
+        headlines=verdict.headlines(sources),
+        rates=verdict.rate_rows(sources),
+        thresholds={"alpha": ALPHA, "resolution": RESOLUTION},
+        claims=sources.numbers("claims").to_dict("records"),
+        verdict_classes={outcome: outcome.name.lower() for outcome in Verdict},
+        parity_rate=parity.rate_in_full(parts, verdict.rates_by_problem(sources)),
+        parity_spread=parity.spread_in_full(parts),
+        standings={
+            PROBLEM_NAMES[row["problem"]]: parameters.standing(row)
+            for row in effects.to_dict("records")
+        },
+        small_experiments=parameters.small_experiments(effects),
+        parameter_caveats=parameters.caveats(effects, sources.numbers("parameter_map")),
+        release=provenance.release(),
+        origins=provenance.origins(sources.banks),
+        bank_table=provenance.bank_table(sources),
+        software=provenance.software(sources.banks),
+        checksums=provenance.checksums(sources),
+        resampling_seed=sources.seed,
     )
     (sources.results / "report.html").write_text(page, encoding="utf-8")
-
-
-def _exhibit(target: Target, sources: Sources) -> dict[str, Any]:
-    if target.kind == "table":
-        grid = import_module(target.module).layout(sources.numbers(target.name))
-        return {"target": target, "grid": grid, "caption": grid.note}
-    png = sources.results / target.files[-1]
-    with Image.open(png) as image:
-        size, caption = image.size, image.info["Description"]
-    encoded = base64.b64encode(png.read_bytes()).decode()
-    return {"target": target, "png": encoded, "size": size, "caption": caption}

@@ -8,6 +8,7 @@ from scipy import stats
 from analysis.binomiality import (
     block_test,
     histogram,
+    independence_test,
     pearson_test,
     quantiles,
     reconstructed_test,
@@ -90,3 +91,10 @@ def test_the_histogram_and_the_quantiles_of_a_perfect_sample():
     bars, points = histogram(successes, 2, 0.5), quantiles(successes, 2, 0.5)
     assert bars["observed"].tolist() == pytest.approx(bars["binomial"]) == [0.25, 0.5, 0.25]
     assert points["observed"].tolist() == points["binomial"].tolist() == [0, 1, 1, 2]
+
+
+@pytest.mark.parametrize("categories", [2, 3, 12])
+def test_the_test_of_independence_is_scipys(categories, rng):
+    first, second = rng.integers(categories, size=(2, 30))
+    expected = stats.chi2_contingency(stats.contingency.crosstab(first, second).count).pvalue
+    assert independence_test(first, second) == pytest.approx(expected)

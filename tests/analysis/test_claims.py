@@ -1,22 +1,22 @@
 """Each check gives its verdict on the true evidence, and another when the evidence changes."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from scipy.stats import poisson
+from scipy.stats import binomtest, poisson
 
 from analysis.binomiality import block_test
 from analysis.claims import coverage, experiments, olson, width
 from analysis.claims.verdicts import Verdict
 from analysis.coins import coin_experiments
 from analysis.dependence import correlated_labels
-from analysis.exact_grids import exact_grid, rate_grid
+from analysis.exact_grids import exact_grid, lowest_coverages, rate_grid
 from analysis.poisson import poisson_interval, rare_success_performance
 from analysis.replication import PAPER_SETTINGS, against_paper
-from analysis.sample_sizes import printed_sample_sizes
 from success_rates.banks.format import Bank
 
 HOLDS, IN_PART, FAILS, UNDECIDED = Verdict
@@ -24,9 +24,16 @@ PRINTED = Path(__file__).parents[2] / "data/paper"
 PAPER_RATES = {"ant": 0.1317, "multiplexer": 0.9563, "parity": 0.061, "regression": 0.2946}
 
 
+RUNS = [5, 10, 20, 35, 49, 100, 200, 500]
+
+
 @pytest.fixture(scope="module")
-def exact():
-    return exact_grid("coverage", [5, 10, 20, 35, 49, 100, 200, 500], rate_grid(2000))
+def grids():
+    return {
+        "exact": exact_grid("coverage", RUNS, rate_grid(1000)),
+        "lowest": lowest_coverages(RUNS),
+        "corners": lowest_coverages(coverage.CORNER_RUNS, coverage.CORNER_RATE),
+    }
 
 
 def swapped(frame, first, second):
@@ -37,26 +44,30 @@ def all_like(frame, method):
     return frame.assign(**dict.fromkeys(frame.columns, frame[method]))
 
 
+SWAPPED = partial(swapped, first="wald", second="wilson")
+ALL_WALD, ALL_WILSON = (partial(all_like, method=method) for method in ("wald", "wilson"))
+
+
 @pytest.mark.parametrize(
-    ("check", "verdict", "change", "changed_verdict"),
+    ("check", "reads", "verdict", "change", "changed_verdict"),
     [
-        (coverage.wald_covers_poorly, HOLDS, (swapped, "wald", "wilson"), FAILS),
-        (coverage.wilson_is_closest_to_nominal, HOLDS, (swapped, "wald", "wilson"), FAILS),
-        (coverage.clopper_pearson_is_conservative, HOLDS, (all_like, "agresti-coull"), FAILS),
-        (coverage.every_method_is_poor_in_the_corners, FAILS, (all_like, "wald"), HOLDS),
-        (coverage.methods_agree_at_500_runs, IN_PART, (all_like, "wald"), HOLDS),
-        (coverage.wilson_is_near_clopper_pearson_at_5_runs, FAILS, (all_like, "wilson"), HOLDS),
-        (coverage.three_methods_agree_near_one_half, FAILS, (all_like, "wilson"), HOLDS),
+        (coverage.wald_covers_poorly, "exact", HOLDS, SWAPPED, FAILS),
+        (coverage.wilson_is_closest_to_nominal, "exact lowest", HOLDS, SWAPPED, FAILS),
+        (coverage.clopper_pearson_is_conservative, "lowest", HOLDS, ALL_WILSON, FAILS),
+        (coverage.every_method_is_poor_in_the_corners, "corners", FAILS, ALL_WALD, HOLDS),
+        (coverage.methods_agree_at_500_runs, "exact lowest", IN_PART, ALL_WALD, HOLDS),
+        (coverage.wilson_is_near_clopper_pearson_at_5_runs, "exact", FAILS, ALL_WILSON, HOLDS),
+        (coverage.three_methods_agree_near_one_half, "exact", FAILS, ALL_WILSON, HOLDS),
     ],
 )
-def test_coverage_claims(exact, check, verdict, change, changed_verdict):
-    alter, *methods = change
-    assert check(exact).verdict == verdict
-    assert check(alter(exact, *methods)).verdict == changed_verdict
+def test_coverage_claims(grids, check, reads, verdict, change, changed_verdict):
+    evidence = [grids[name] for name in reads.split()]
+    assert check(*evidence).verdict == verdict
+    assert check(*map(change, evidence)).verdict == changed_verdict
 
 
-def test_a_claim_that_is_true_at_some_n_holds_in_part(exact):
-    mended = exact.copy()
+def test_a_claim_that_is_true_at_some_n_holds_in_part(grids):
+    mended = grids["exact"].copy()
     mended.loc[[100, 200], "wald"] = 0.951
     finding = coverage.wald_covers_poorly(mended)
     assert finding.verdict == IN_PART
@@ -74,9 +85,12 @@ def test_the_width_claim():
 
 def test_the_sample_size_claim():
     check = width.wilson_needs_the_fewest_runs
-    sizes = pd.DataFrame(printed_sample_sizes(rate_grid(999), 0.1), index=rate_grid(999))
-    assert check(sizes).verdict == FAILS
-    assert check(sizes.drop(columns="agresti-coull")).verdict == HOLDS
+    printed, true = width.sample_sizes()
+    verdict, evidence = check(printed, true)
+    assert verdict == FAILS
+    assert "Wilson's needs no more runs than Agresti-Coull at any rate" in evidence
+    assert "fewer runs than Wald for p₀ from 0.14 to 0.86" in evidence
+    assert check(printed.assign(**{"agresti-coull": 1000}), true).verdict == HOLDS
 
 
 def test_the_poisson_claim():
@@ -96,6 +110,8 @@ def test_the_coin_claim():
     heads = pd.read_csv(PRINTED / "table1.csv")["k"][:5]
     for counts, verdict in ((heads, FAILS), (heads.replace(594, 494), HOLDS)):
         tosses = coin_experiments(counts.tolist(), [1000] * 5)
+        expected = [binomtest(k, 1000).pvalue for k in counts]
+        assert tosses["p_value"].tolist() == pytest.approx(expected)
         assert experiments.coin_is_fair(tosses).verdict == verdict
 
 
@@ -158,9 +174,9 @@ def test_the_claim_that_simulation_adds_only_noise(bias, verdict):
     ("check", "arguments", "verdict", "evidence", "other_z", "other_verdict"),
     [
         (olson.separate_intervals_are_significant, (), HOLDS, "0.0056", 1, FAILS),
-        (olson.standard_errors_give_a_95_percent_interval, ([5, 30],), IN_PART, "0.878", 1, FAILS),
+        (olson.standard_errors_give_a_95_percent_interval, (), IN_PART, "0.878", 1, FAILS),
         (olson.overlap_means_no_difference, ((50, 100, 65, 100),), FAILS, "51%", 1.38, HOLDS),
-        (olson.separate_intervals_mean_winning_95_percent, (30,), FAILS, "0.69", 7, HOLDS),
+        (olson.separate_intervals_mean_winning_95_percent, (), FAILS, "0.69", 7, HOLDS),
     ],
 )
 def test_olsons_claims(check, arguments, verdict, evidence, other_z, other_verdict):

@@ -13,11 +13,12 @@ import pytest
 from analysis.replication import PAPER_SETTINGS
 from figures.extras import power
 from figures.output import write_target
-from figures.paper import fig1, fig3, fig4, table4
+from figures.paper import banks_against_theory, fig1, fig3, fig4, fig5, table4
 from figures.report.page import write_report
 from figures.sources import Sources
 from figures.targets import TARGETS
-from success_rates.banks.format import Bank
+from gp_problems.catalogue import described
+from success_rates.banks.format import Bank, write_bank
 from success_rates.render import style
 
 PRINTED = Path(__file__).parents[2] / "data/paper"
@@ -31,16 +32,34 @@ def artificial_bank(problem, runs, rate, *, error=None, **changes):
     last = settings["generations"]
     success = rng.permutation(runs) < round(rate * runs)
     generation = np.where(success, rng.integers(last + 1, size=runs), np.nan)
-    records = pd.DataFrame({"success": success, "success_generation": generation})
+    records = pd.DataFrame(
+        {"run": range(runs), "success": success, "success_generation": generation}
+    )
     if error is not None:
         records["best_by_generation"] = [
             np.linspace(60, 0, int(stop) + 1) if won else np.linspace(60, end, last + 1)
             for won, stop, end in zip(success, generation, rng.poisson(error, runs), strict=True)
         ]
+    platforms = [f"{HOSTILE}, maths 256bda5b"]
     about = {"experiment": problem, "problem": problem, "settings": settings, "seed": 1}
-    about |= {"protocol": 1, "checksum": f"{rng.integers(2**63):064x}", "origin": "evolved"}
-    about |= {"engines": ["compiled"], "versions": {"deap": "1.4"}, "platforms": [HOSTILE]}
+    about |= {"protocol": 1, "origin": "evolved"}
+    about |= {"engines": ["compiled"], "versions": {"deap": "1.4"}, "platforms": platforms}
     return Bank(pa.Table.from_pandas(records), about)
+
+
+def artificial_grid(problem, runs, rates, reached=True):
+    """`rates` has the rate of each (population, tournament size)."""
+    cells, defaults = {}, PAPER_SETTINGS[problem]
+    for (population, size), rate in rates.items():
+        generations = 51 * defaults["population"] // population - 1
+        settings = {"population": population, "tournament_size": size, "generations": generations}
+        cells[f"parameters-{problem}+population={population}+tournament_size={size}"] = (
+            artificial_bank(problem, runs, rate, **settings).noting(
+                cell={"grid": f"parameters-{problem}"},
+                stopping={"half_width": 0.02, "reached": reached},
+            )
+        )
+    return cells
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +74,9 @@ def thin_grids():
         patch.setattr(fig1, "RUNS", (30, 1000))
         patch.setattr(fig3, "RATES", fig3.RATES[49::50])
         patch.setattr(fig4, "RATES", fig4.RATES[::50])
-        patch.setattr(table4, "REPETITIONS", 3)
+        patch.setattr(fig5, "RUNS", (20, 500))
+        patch.setattr(banks_against_theory, "RUNS", range(5, 101, 19))
+        patch.setattr(table4, "REPETITIONS", 2)
         patch.setattr(power, "BANKS", 5)
         yield
 
@@ -71,22 +92,22 @@ def sources(tmp_path_factory):
     banks["multiplexer-1024"] = artificial_bank("multiplexer", 200, 1, population=1024)
     banks["olson-a"] = artificial_bank("ant", 400, 0.1, error=20)
     banks["olson-b"] = artificial_bank("ant", 400, 0.1, error=23, tournament_size=4)
-    settings = {
-        problem: {
-            "runs": 5000,
-            **PAPER_SETTINGS[problem],
-            "terminals": [HOSTILE],
-            "functions": ["f"],
-        }
-        for problem in rates
-    }
+    banks["parity-50000"] = artificial_bank("parity", 20_000, 0.0695)
+    for problem in rates:
+        papers = PAPER_SETTINGS[problem]["population"]
+        cells = {(papers, 7): 0.3, (papers, 2): 0.1, (4 * papers, 7): 0.5, (4 * papers, 2): 0.49}
+        banks |= artificial_grid(problem, 1000, cells)
+    settings = {problem: {"runs": 5000, **described(problem, {})} for problem in rates}
+    settings["regression"]["terminals"] = [HOSTILE]
     return Sources(1, tmp_path_factory.mktemp("ordinary"), PRINTED, banks, settings)
 
 
 @thin_grids()
 def write_all(targets, sources):
+    for name, bank in sources.banks.items():
+        write_bank(bank, sources.results / f"banks/{name}.parquet")
     for target in targets:
-        banks = {name: sources.banks[name] for name in target.banks}
+        banks = {n: bank for n, bank in sources.banks.items() if n.split("+")[0] in target.banks}
         settings = sources.settings if target.reads_settings else {}
         write_target(target, replace(sources, banks=banks, settings=settings))
     write_report(sources)
@@ -114,8 +135,18 @@ def degenerate(ordinary, tmp_path_factory):
         "ant-progn4": artificial_bank("ant", 1, 0, progn4=True),
         "multiplexer-1024": artificial_bank("multiplexer", 1, 1, population=1024),
         "olson-a": artificial_bank("ant", 1, 1, error=0, generations=3),
-        "olson-b": artificial_bank("ant", 2, 0, error=20),
+        "olson-b": artificial_bank("ant", 2, 0, error=20, mutation_rate=0.1),
+        "parity-50000": artificial_bank("parity", 3, 0),
+        **artificial_grid("ant", 1, {(500, 7): 0}, reached=False),
+        **artificial_grid("multiplexer", 1, {(250, 2): 1, (250, 4): 1}, reached=False),
+        **artificial_grid("parity", 2, {(500, 2): 0, (1000, 2): 0.5}, reached=False),
+        "parameters-regression": artificial_bank("regression", 1, 1, elites=1),
     }
     results = shutil.copytree(ordinary.results, tmp_path_factory.mktemp("degenerate") / "results")
     affected = [target for target in TARGETS.values() if target.banks or target.needs]
     return write_all(affected, replace(ordinary, results=results, banks=banks))
+
+
+@pytest.fixture(params=["ordinary", "degenerate"])
+def made(request):
+    return request.getfixturevalue(request.param)

@@ -1,11 +1,15 @@
 import html
 import re
+import shutil
+import subprocess
+from dataclasses import replace
 
-import pandas as pd
 import pytest
 
-from figures.report.summary import headlines
+from figures.report.provenance import release
+from figures.report.verdict import headlines
 from figures.targets import TARGETS
+from success_rates import __version__
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -23,13 +27,67 @@ def test_every_target_is_shown_once_with_its_command(ordinary):
     assert sorted(re.findall(r"snakemake --cores 1 -f (\w+)", page)) == sorted(TARGETS)
 
 
-def test_the_page_needs_nothing_outside_itself(ordinary):
-    page = page_of(ordinary)
+def test_every_link_leads_to_a_place_on_the_page_or_a_file_beside_it(made):
+    page = page_of(made)
     anchors = re.findall(r' id="([^"]*)"', page)
     assert len(anchors) == len(set(anchors))
-    for address in re.findall(r'(?:src|href)="([^"]*)"', page):
-        assert address.startswith("data:") or address.removeprefix("#") in anchors
-    assert not re.search(r"url\(|@import|<script", page)
+    for address in re.findall(r'href="(?!data:)([^"]*)"', page):
+        assert address[1:] in anchors if address[0] == "#" else (made.results / address).is_file()
+    assert not re.search(r'url\(|@import|<script|src="(?!data:)', page)
+
+
+def test_every_exhibit_is_numbered_listed_and_linked_to_its_files(ordinary):
+    page = page_of(ordinary)
+    contents = re.search("<nav.*</nav>", page, re.DOTALL)[0]
+    numbers = {}
+    for name, target in TARGETS.items():
+        figure = re.search(f'<figure id="{name}">(.*?)</figure>', page, re.DOTALL)[1]
+        numbers[name] = re.match(r"\s*<figcaption><a [^>]*>(\w+\sS?\d+)\.</a>", figure)[1]
+        assert f'<a href="#{name}">{numbers[name]}.' in contents
+        assert all(f'href="{file}"' in figure for file in target.files)
+    assert len(set(numbers.values())) == len(TARGETS)
+    assert (numbers["table3"], numbers["fig11"]) == ("Table\xa03", "Figure\xa011")
+
+
+def test_every_claim_links_to_an_exhibit(ordinary):
+    for check in ordinary.numbers("claims")["check"]:
+        claim = re.search(f'<li id="{check}">(.*?)</li>', page_of(ordinary), re.DOTALL)[1]
+        linked = set(re.findall('href="#([^"]*)"', claim))
+        assert linked
+        assert linked <= TARGETS.keys() - {"claims"}
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="sha256sum is not installed")
+def test_sha256sum_confirms_the_checksums(ordinary):
+    lines = html.unescape(re.search("<pre.*?<code>(.*?)</code>", page_of(ordinary), re.DOTALL)[1])
+    checked = subprocess.check_output(
+        ["sha256sum", "--check", "--strict"], input=lines, text=True, cwd=ordinary.results
+    )
+    assert checked.count(": OK") == len(ordinary.banks)
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="git is not installed")
+def test_the_commit_is_that_of_the_projects_own_checkout_or_unknown(tmp_path):
+    def git(*words):
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
+        return subprocess.check_output(["git", *author, *words], cwd=tmp_path, text=True)
+
+    (tmp_path / "site-packages").mkdir()
+    (tmp_path / "file").touch()
+    git("init", "--quiet")
+    assert "could not tell" in release(tmp_path)
+    git("add", "file")
+    git("commit", "--quiet", "--no-gpg-sign", "--message", "first")
+    assert release(tmp_path) == f"success-rates {__version__}, commit {git('rev-parse', '@')[:12]}"
+    assert "commit is unknown" in release(tmp_path / "site-packages")
+    (tmp_path / "file").write_text("edited")
+    assert "uncommitted changes" in release(tmp_path)
+
+
+def test_no_internal_name_or_empty_count_reaches_the_reader(made):
+    prose = re.sub(r"<(code|style)\b.*?</\1>", "", page_of(made), flags=re.DOTALL)
+    text = re.sub("<[^>]*>", " ", prose)
+    assert not re.search(r"olson-a|maths \w|protocol \d|\b0 of 0|parameters-|\b(nan|None)\b", text)
 
 
 def test_text_from_settings_and_metadata_stays_text(ordinary):
@@ -56,9 +114,10 @@ def test_the_verdicts_that_need_no_bank(ordinary):
 
 def test_provenance_is_that_of_the_banks(ordinary):
     text = text_of(ordinary)
-    assert "Taken from the project's archive: ant." in text
-    assert "50 runs from there were evolved again, and 49 came out identical" in text
-    assert all(bank.metadata["checksum"] in text for bank in ordinary.banks.values())
+    assert "taken from the project's archive hold 5,000 runs" in text
+    assert "50 of these were evolved again, and 49 came out identical" in text
+    assert "Artificial ant archive 5,000 49 of 50 2 of 3" in text
+    assert "Regression, grid of 4 settings evolved 4,000" in text
 
 
 def test_the_verdict_is_true_for_the_banks_at_hand(ordinary, degenerate):
@@ -68,25 +127,66 @@ def test_the_verdict_is_true_for_the_banks_at_hand(ordinary, degenerate):
     text = text_of(degenerate)
     assert "cannot tell whether all four success rates reproduce" in text
     assert "cannot tell whether the binomial fits" in text
-    assert "other settings population = 20; generations = 3" in text
+    assert "Run with population 20; generations 3." in text
     assert "too few runs" in text
     assert "project's archive" not in text
-    assert not re.search(r"\bnan\b", text)
 
 
-def test_the_headlines_follow_their_checks():
-    checks = ["rates_reproduce", "successes_are_binomial", "wald_covers_poorly"]
-    claims = pd.DataFrame({"check": [*checks, "wilson_is_closest_to_nominal"]})
-    agreements = pd.Series(["agrees", "agrees", "differs", "too few runs"])
-    for verdicts, expected in (
-        (["holds"] * 4, "advice holds:"),
-        (["holds"] * 3 + ["does not hold"], "holds in part"),
-        (["does not hold"] * 4, "does not hold"),
-    ):
-        assert expected in headlines(claims.assign(verdict=verdicts), agreements)[1].sentence
+def with_numbers(sources, folder, **changes):
+    """The same results, with a function applied to the CSV of each target named."""
+    shutil.copytree(sources.results / "tables", folder / "tables")
+    for name, change in changes.items():
+        change(sources.numbers(name)).to_csv(folder / TARGETS[name].files[0], index=False)
+    return replace(sources, results=folder)
 
-    partly = claims.assign(verdict="holds in part")
-    assert (
-        "for 2 of the paper's 4 problems, and differs for 1"
-        in headlines(partly, agreements)[0].sentence
+
+@pytest.mark.parametrize(
+    ("of_wald", "of_wilson", "expected"),
+    [
+        ("holds", "holds", "advice holds:"),
+        ("holds", "does not hold", "holds in part"),
+        ("does not hold", "does not hold", "does not hold"),
+    ],
+)
+def test_the_headline_on_the_advice_follows_its_checks(
+    of_wald, of_wilson, expected, ordinary, tmp_path
+):
+    def judged(claims):
+        verdicts = {"wald_covers_poorly": of_wald, "wilson_is_closest_to_nominal": of_wilson}
+        return claims.assign(verdict=claims["check"].map(verdicts).fillna(claims["verdict"]))
+
+    assert expected in headlines(with_numbers(ordinary, tmp_path, claims=judged))[1].sentence
+
+
+def test_the_headlines_name_a_rate_that_differs_and_blocks_that_vary(ordinary, tmp_path):
+    changed = with_numbers(
+        ordinary,
+        tmp_path,
+        claims=lambda claims: claims.assign(verdict="holds in part"),
+        table3=lambda rows: rows.assign(p_value=rows["p_value"].mask(rows["problem"] == "ant", 0)),
+        parity_rate=lambda parts: parts.assign(spread_p_value=0.003),
     )
+    rates, _, binomial = headlines(changed)
+    assert rates.sentence.endswith("multiplexer, parity and regression, and differs for the ant.")
+    assert "further runs vary more than it allows (p = 0.0030)" in binomial.caveat
+    assert "vary more" not in headlines(ordinary)[2].caveat
+
+
+def test_the_caveats_stand_beside_the_rates(ordinary):
+    table = re.search('<table class="rates">.*?</table>', page_of(ordinary), re.DOTALL)[0]
+    assert "With Progn4 the rate is 0.020, which differs" in table
+    assert "Over 20,000 runs the rate is 0.0695, which is significantly above" in table
+    assert "though not after Holm" in table
+
+
+def test_the_text_on_the_settings_is_true_for_the_grids_at_hand(ordinary, degenerate):
+    text = text_of(ordinary)
+    assert "from 0.100 to 0.500, and is highest at population 2,000, tournament 7. Any of 2" in text
+    assert "has 0.300 and ranks 3 of 4, with 2 clearly better and 1 clearly worse" in text
+    assert "94% to 100% of the paper's evaluations" in text
+    assert "used up first" not in text
+
+    text = text_of(degenerate)
+    assert "Every setting has a measured rate of 1.000" in text
+    assert "The paper's setting is not in the grid" in text
+    assert "used up first for 5 settings" in text

@@ -3,25 +3,22 @@ import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from figures.extras import sensitivity
+from figures.extras import koza_effort, sensitivity
 from figures.olson import olson1, olson2, olson4, olson5
-from figures.paper import table1
-from figures.targets import TARGETS
+from figures.paper import table1, table2
+from figures.targets import PAPER_BANKS, TARGETS
+from gp_problems.catalogue import described
 
 TABLES = [target for target in TARGETS.values() if target.kind == "table"]
 FIGURES = [target for target in TARGETS.values() if target.kind == "figure"]
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-@pytest.fixture(params=["ordinary", "degenerate"])
-def made(request):
-    return request.getfixturevalue(request.param)
 
 
 def test_the_catalogue_loads_no_numerical_library():
@@ -74,10 +71,32 @@ def test_another_seed_tosses_other_coins(sources):
     assert first["heads"].iloc[-1] == first["heads"][:-1].sum()
 
 
-def test_table_2_shows_the_settings_in_force(ordinary):
-    settings = ordinary.numbers("table2").set_index("setting")
-    assert settings.loc["population"].tolist() == ["500", "500", "4000", "500"]
-    assert settings.loc["steps"].dropna().to_dict() == {"ant": "600"}
+def departures_in_table_2(sources, **changes):
+    settings = {p: {"runs": 100_000, **described(p, changes.get(p, {}))} for p in PAPER_BANKS}
+    settings["parity"]["runs"] = 5000
+    grid, label, marked = table2.make(replace(sources, settings=settings)).grid, "", set()
+    for first, *cells in grid.rows:
+        label = first or label
+        marked |= {
+            (label.removesuffix(", here"), problem)
+            for problem, cell in zip(PAPER_BANKS, cells, strict=True)
+            if cell.endswith("*")
+        }
+    return marked
+
+
+def test_table_2_marks_where_the_engines_defaults_depart_from_the_paper(sources):
+    depths = product(["Least initial depth", "Greatest initial depth"], PAPER_BANKS)
+    of_the_ant = product(["Terminals", "Functions", "With Progn4"], ["ant"])
+    assert departures_in_table_2(sources) == {*depths, *of_the_ant, ("Terminals", "multiplexer")}
+
+
+def test_table_2_marks_altered_settings(sources):
+    altered = departures_in_table_2(sources, parity={"population": 20}, ant={"progn4": True})
+    assert altered ^ departures_in_table_2(sources) == {
+        ("Population", "parity"),
+        ("With Progn4", "ant"),
+    }
 
 
 def test_table_3_from_the_papers_counts_has_the_papers_limits(ordinary):
@@ -108,6 +127,21 @@ def test_sensitivity_counts_successes_up_to_each_generation(sources):
     assert rows.loc[("ant", 50), "successes"] == ant.successes
     assert rows.loc[("ant", 49), "successes"] == ant.successes - in_the_last
     assert rows.loc[("multiplexer-1024", 50), "altered_settings"] == "population = 1024"
+
+
+def test_sensitivity_says_which_rows_are_the_printed_reading(sources):
+    rows = sensitivity.make(sources).grid.rows
+    printed = [settings for _, settings, reading, *_ in rows if "as printed" in reading]
+    assert printed == ["with Progn4", "population 500", "", ""]
+
+
+def test_an_effort_that_rests_on_a_handful_of_successes_says_so(sources, make_bank):
+    lucky = make_bank("ant", 150, 0.04)
+    lucky.records["success_generation"] = [0, 48, 49, 50, 50, 50] + [np.nan] * 144
+    banks = {problem: make_bank(problem, 100, 0.9, generations=0) for problem in PAPER_BANKS}
+    table = koza_effort.make(replace(sources, banks=banks | {"ant": lucky}))
+    assert table.grid.rows[0][:3] == ["Artificial ant", "0", "1"]
+    assert "For the ant, the whole bank's effort rests on a mere handful" in table.grid.note
 
 
 def test_olsons_two_pairs_point_opposite_ways(sources):

@@ -1,0 +1,144 @@
+"""How the population and the tournament's size affect the success rate, over a grid of settings.
+
+A cell is one setting of the grid, with its own bank.
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from analysis.exact_grids import ALPHA
+from analysis.replication import PAPER_SETTINGS, UNALTERED, departures, in_words
+from success_rates.banks.format import Bank
+from success_rates.stats.comparison import Comparison, compare
+from success_rates.stats.coverage import binomial_pmf
+from success_rates.stats.intervals import interval
+
+FEW_RUNS = 50  # a usual size for an experiment
+FACTORS = ("population", "tournament_size")
+Cell = dict[Any, Any]
+
+
+def cell_rates(problem: str, banks: Iterable[Bank]) -> pd.DataFrame:
+    """A row for each cell: its settings, its rate with Wilson's interval, and how it stopped."""
+    rows = []
+    for bank in banks:
+        settings, stopping = bank.metadata["settings"], bank.metadata.get("stopping", {})
+        others = {name: settings[name] for name in settings.keys() - {*FACTORS, "generations"}}
+        lower, upper = interval(bank.successes, bank.runs)
+        rows.append(
+            {"problem": problem}
+            | {name: settings[name] for name in (*FACTORS, "generations")}
+            | {
+                "other_settings": departures(problem, dict(sorted(others.items()))),
+                "evaluations": evaluations(settings),
+                "is_papers_setting": departures(problem, settings) == UNALTERED,
+                "successes": bank.successes,
+                "runs": bank.runs,
+                "rate": bank.rate,
+                "lower": float(lower),
+                "upper": float(upper),
+                "half_width_sought": stopping.get("half_width", np.nan),
+                "ran_out": not stopping.get("reached", True),
+            }
+        )
+    return pd.DataFrame(rows).sort_values([*FACTORS, "generations"], ignore_index=True)
+
+
+def evaluations(settings: dict[str, Any]) -> int:
+    return settings["population"] * (settings["generations"] + 1)
+
+
+def effects(cells: pd.DataFrame) -> dict[str, Any]:
+    """What one problem's `cell_rates` show. docs/results.md explains each key."""
+    records = cells.sort_values("rate", ascending=False, kind="stable").to_dict("records")
+    best, worst = records[0], records[-1]
+    # Any cell could have come out best, so the level is shared among all that it might be.
+    alpha = ALPHA / max(1, len(records) - 1)
+    contenders = [
+        cell
+        for cell in records
+        if all(_difference(cell, other, alpha).upper >= 0 for other in records)
+    ]
+    return (
+        {
+            "problem": best["problem"],
+            "cells": len(records),
+            "cells_that_ran_out": int(cells["ran_out"].sum()),
+            "widest_half_width": (cells["upper"] - cells["lower"]).max() / 2,
+            "fewest_evaluations": cells["evaluations"].min(),
+            "most_evaluations": cells["evaluations"].max(),
+            "paper_evaluations": evaluations(PAPER_SETTINGS[best["problem"]]),
+            "best_setting": describe(best),
+            "best_rate": best["rate"],
+            "contenders": len(contenders),
+            "worst_setting": describe(worst),
+            "worst_rate": worst["rate"],
+        }
+        | _against_baseline(records, alpha)
+        | _misranking(neighbours(cells))
+    )
+
+
+def describe(cell: Cell) -> str:
+    text = f"population {cell['population']:,}, tournament {cell['tournament_size']}"
+    others = cell["other_settings"]
+    return text if others == UNALTERED else f"{text}, {in_words(others)}"
+
+
+def neighbours(cells: pd.DataFrame) -> list[tuple[Cell, Cell]]:
+    """The pairs of cells that are one step apart in one factor, and otherwise alike."""
+    pairs = []
+    for varied, fixed in (FACTORS, FACTORS[::-1]):
+        for _, line in cells.sort_values(varied).groupby([fixed, "other_settings"]):
+            steps = pairwise(line.to_dict("records"))
+            pairs += [(first, second) for first, second in steps if first[varied] != second[varied]]
+    return pairs
+
+
+def wrong_or_tied(first: float, second: float, runs: int = FEW_RUNS) -> tuple[float, float]:
+    """The chances that `runs` runs at each of two rates put the lower ahead, and that they tie."""
+    low, high = (binomial_pmf(np.arange(runs + 1.0), runs, p) for p in sorted([first, second]))
+    joint = np.outer(low, high)
+    return float(np.tril(joint, -1).sum()), float(joint.trace())
+
+
+def _against_baseline(best_first: list[Cell], alpha: float) -> dict[str, float]:
+    """The baseline is the cell with the paper's setting. A grid without one gives NaN."""
+    keys = ("baseline_rate", "baseline_rank", "better", "worse", "gain", "gain_lower", "gain_upper")
+    baseline = next((cell for cell in best_first if cell["is_papers_setting"]), None)
+    if baseline is None:
+        return dict.fromkeys(keys, np.nan)
+    gains = [_difference(cell, baseline, alpha) for cell in best_first if cell is not baseline]
+    values = (
+        baseline["rate"],
+        1 + sum(gain.difference > 0 for gain in gains),
+        sum(gain.lower > 0 for gain in gains),
+        sum(gain.upper < 0 for gain in gains),
+        *((gains[0].difference, gains[0].lower, gains[0].upper) if gains else [np.nan] * 3),
+    )
+    return dict(zip(keys, values, strict=True))
+
+
+def _misranking(pairs: list[tuple[Cell, Cell]]) -> dict[str, float]:
+    """Over the pairs whose measured rates differ, and over those that differ beyond doubt."""
+    unequal = [(first, second) for first, second in pairs if first["rate"] != second["rate"]]
+    differences = (_difference(*pair, ALPHA / len(pairs)) for pair in unequal)
+    is_clear = np.array([not d.lower <= 0 <= d.upper for d in differences], bool)
+    chances = pd.DataFrame(
+        [wrong_or_tied(first["rate"], second["rate"]) for first, second in unequal],
+        columns=["wrong", "tied"],
+        dtype=float,
+    )
+    row: dict[str, float] = {}
+    for prefix, chosen in (("", chances), ("clear_", chances[is_clear])):
+        row[f"{prefix}pairs"] = len(chosen)
+        row |= {f"{prefix}{outcome}": chosen[outcome].mean() for outcome in chosen.columns}
+    return row
+
+
+def _difference(first: Cell, second: Cell, alpha: float) -> Comparison:
+    return compare(first["successes"], first["runs"], second["successes"], second["runs"], alpha)

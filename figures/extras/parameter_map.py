@@ -1,0 +1,67 @@
+"""The success rate against the population, for each size of tournament."""
+
+from itertools import cycle
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+
+from analysis.parameters import cell_rates
+from analysis.problem_names import PROBLEM_NAMES
+from analysis.replication import UNALTERED, in_words
+from figures.products import Plot
+from figures.sources import Sources
+from figures.targets import PARAMETER_GRIDS
+from success_rates.render import style
+
+LINE = ["tournament_size", "other_settings"]
+
+
+def make(sources: Sources) -> Plot:
+    numbers = pd.concat(
+        [
+            cell_rates(problem, sources.experiments()[grid])
+            for grid, problem in PARAMETER_GRIDS.items()
+        ]
+    )
+    figure, axes = style.panels(2, 2, 5.2)
+    panels = dict(zip(PARAMETER_GRIDS.values(), axes.flat, strict=True))
+    legend = {}
+    looks = zip(cycle(style.PALETTE), cycle("^soDv"), strict=False)
+    for ((size, others), cells), (colour, marker) in zip(
+        numbers.groupby(LINE), looks, strict=False
+    ):
+        label = f"Tournament of {size}" + (
+            "" if others == UNALTERED else f", {in_words(str(others))}"
+        )
+        for problem, line in cells.groupby("problem"):
+            panel, population = panels[str(problem)], line["population"]
+            panel.vlines(population, line["lower"], line["upper"], color=colour, linewidth=0.9)
+            (legend[label],) = panel.plot(
+                population, line["rate"], color=colour, marker=marker, ms=3.5, linewidth=0.9
+            )
+    for cell in numbers[numbers["is_papers_setting"]].to_dict("records"):
+        (legend["The paper's setting"],) = panels[cell["problem"]].plot(
+            cell["population"], cell["rate"], "o", ms=11, mfc="none", mew=0.8, color=style.INK
+        )
+    for problem, cells in numbers.groupby("problem"):
+        _label(panels[str(problem)], PROBLEM_NAMES[str(problem)], cells)
+    figure.supxlabel("Population (log scale)")
+    figure.supylabel("Success rate")
+    figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=4)
+
+    caption = (
+        "Each point is a setting with runs of its own, and each bar the 95% Wilson interval of "
+        "that point by itself. At a fixed number of evaluations, a larger population has fewer "
+        "generations. Each panel has its own vertical scale."
+    )
+    return Plot(numbers, figure, caption)
+
+
+def _label(panel: Axes, name: str, cells: pd.DataFrame) -> None:
+    populations = cells["population"].unique()
+    panel.set(title=f"{name}, up to {cells['evaluations'].max():,} evaluations", xscale="log")
+    panel.set_xticks(populations, [f"{population:,}" for population in populations])
+    panel.xaxis.set_minor_locator(NullLocator())
+    top = 1.06 * cells["upper"].max()
+    panel.set_ylim(-0.03 * top, top)

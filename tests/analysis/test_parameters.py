@@ -1,0 +1,64 @@
+from itertools import product
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from analysis.parameters import cell_rates, effects, neighbours, wrong_or_tied
+from analysis.replication import PAPER_SETTINGS
+from success_rates.banks.format import Bank
+
+GRID = list(product([62, 125, 250, 500, 1000, 2000, 4000], [2, 4, 7]))
+PAPERS = GRID.index((500, 7))
+
+
+def banks_of(successes, runs=1000, **changes):
+    for (population, size), k in zip(GRID, successes, strict=True):
+        settings = {"population": population, "tournament_size": size, **changes}
+        settings["generations"] = 25_500 // population - 1
+        labels = pa.table({"success": np.arange(runs) < k})
+        yield Bank(labels, {"settings": PAPER_SETTINGS["ant"] | settings})
+
+
+def test_the_chances_of_a_wrong_order_and_of_a_tie_are_those_of_a_simulation():
+    low, high = np.random.default_rng(1).binomial(50, [[0.1], [0.15]], (2, 100_000))
+    simulated = [np.mean(low > high), np.mean(low == high)]
+    assert wrong_or_tied(0.15, 0.1) == wrong_or_tied(0.1, 0.15)
+    assert wrong_or_tied(0.1, 0.15) == pytest.approx(simulated, abs=0.004)
+
+
+def test_neighbours_differ_by_one_step_of_one_setting():
+    cells = cell_rates("ant", [*banks_of([0] * 21), *banks_of([0] * 21, crossover_rate=0.5)])
+    pairs = neighbours(cells)
+    assert len(pairs) == 2 * (6 * 3 + 7 * 2)
+    assert cells["is_papers_setting"].sum() == 1
+    for first, second in pairs:
+        steps = [second[name] / first[name] for name in ("population", "tournament_size")]
+        assert min(steps) == 1
+        assert 1 < max(steps) < 2.1
+
+
+def test_the_gain_of_the_best_has_an_interval_for_twenty_comparisons():
+    successes = np.full(21, 200)
+    successes[[0, 1, 2, PAPERS]] = 400, 380, 250, 201
+    found = effects(cell_rates("ant", banks_of(successes)))
+    expected = confint_proportions_2indep(400, 1000, 201, 1000, method="newcomb", alpha=0.05 / 20)
+    assert (found["gain_lower"], found["gain_upper"]) == pytest.approx(expected)
+    assert found["best_setting"] == "population 62, tournament 2"
+    # 250 against 201 would be significant by itself.
+    assert [found[key] for key in ("baseline_rank", "better", "worse", "contenders")] == [
+        4,
+        2,
+        0,
+        2,
+    ]
+
+
+def test_wrong_rankings_are_averaged_over_the_neighbours_that_differ():
+    successes = np.full(21, 200)
+    successes[[0, -1]] = 210, 400  # two corners, with two neighbours each
+    found = effects(cell_rates("ant", banks_of(successes)))
+    (close, _), (far, _) = wrong_or_tied(0.2, 0.21), wrong_or_tied(0.2, 0.4)
+    assert (found["pairs"], found["wrong"]) == (4, pytest.approx((close + far) / 2))
+    assert (found["clear_pairs"], found["clear_wrong"]) == (2, pytest.approx(far))
