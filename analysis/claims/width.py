@@ -17,7 +17,7 @@ def width_peaks_at_one_half_and_falls_with_runs(width: pd.DataFrame) -> Finding:
     peaks, falls, exceptions = [], [], ""
     for method in width.columns:
         surface = width[method].unstack("rate")
-        peaks.append((surface.max(axis=1) <= surface[0.5] + _ROUNDING).all())
+        peaks.append(bool((surface.max(axis=1) <= surface[0.5] + _ROUNDING).all()))
         rises = surface.diff() > _ROUNDING
         falls.append(not rises.any(axis=None))
         if not falls[-1]:

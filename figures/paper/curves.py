@@ -28,4 +28,4 @@ def draw_methods(panel: Axes, curves: pd.DataFrame, markers: int = 0) -> None:
             )
             line.set(markerfacecolor=colour if method == "wilson" else "white", markeredgewidth=0.9)
         else:
-            line.set_linestyle(style.METHOD_DASHES[method])
+            line.set(linestyle=style.METHOD_DASHES[method])

@@ -48,8 +48,10 @@ def make(sources: Sources) -> Table:
             for problem, settings in sources.settings.items()
         }
     )
-    order = [name for name in dict.fromkeys([*LABELS, *ours.index]) if name in ours.index]
     printed = sources.printed("table2").set_index("setting")[ours.columns]
+    # A setting is left out of `sources.settings` only at its default, which is the printed value.
+    ours = ours.combine_first(printed)[ours.columns]
+    order = [name for name in dict.fromkeys([*LABELS, *ours.index]) if name in ours.index]
     numbers = ours.loc[order].join(printed.add_prefix("paper_")).reset_index(names="setting")
     return Table(numbers, layout(numbers))
 

@@ -47,7 +47,7 @@ def headlines(sources: Sources) -> list[Headline]:
 
     outcomes = agreement(rates_by_problem(sources))
     problems = {
-        Agreement(outcome).name: listing(PROBLEMS_IN_PROSE[name] for name in names)
+        Agreement(str(outcome)).name: listing(PROBLEMS_IN_PROSE[name] for name in names)
         for outcome, names in outcomes.groupby(outcomes).groups.items()
     }
     dips = sources.numbers("lowest_coverage").query("method == 'wilson'").iloc[-1]
@@ -76,7 +76,7 @@ def headlines(sources: Sources) -> list[Headline]:
     ]
 
 
-def rate_rows(sources: Sources) -> list[dict[str, Any]]:
+def rate_rows(sources: Sources) -> list[dict[Any, Any]]:
     """Each problem's row of Table 3, with its `name`, `agreement`, `caveat` and `exhibit`."""
     rates = rates_by_problem(sources)
     readings = sources.numbers("sensitivity").drop_duplicates("bank").set_index("bank")

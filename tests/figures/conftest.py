@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from analysis.claims import catalogue
 from analysis.replication import PAPER_SETTINGS
-from figures.extras import power
+from figures.extras import koza_effort, power
 from figures.output import write_target
 from figures.paper import banks_against_theory, fig1, fig3, fig4, fig5, table4
 from figures.report.page import write_report
@@ -71,13 +72,16 @@ def make_bank():
 def thin_grids():
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(style._RC, "savefig.dpi", 50)
-        patch.setattr(fig1, "RUNS", (30, 1000))
+        patch.setattr(fig1, "RUNS", (30,))
         patch.setattr(fig3, "RATES", fig3.RATES[49::50])
         patch.setattr(fig4, "RATES", fig4.RATES[::50])
         patch.setattr(fig5, "RUNS", (20, 500))
         patch.setattr(banks_against_theory, "RUNS", range(5, 101, 19))
         patch.setattr(table4, "REPETITIONS", 2)
         patch.setattr(power, "BANKS", 5)
+        patch.setattr(power, "CORRELATIONS", (0, 0.2))
+        patch.setattr(catalogue, "RUNS", range(5, 101, 5))
+        patch.setattr(koza_effort, "BLOCK_SIZES", (50,))
         yield
 
 
@@ -124,6 +128,12 @@ def ordinary(sources):
     return write_all(TARGETS.values(), sources)
 
 
+def save_png_only(figure, path, caption, save=style.save):
+    """A PDF is the same drawing again, and `ordinary` has written one for every figure."""
+    if path.suffix == ".png":
+        save(figure, path, caption)
+
+
 @pytest.fixture(scope="session")
 def degenerate(ordinary, tmp_path_factory):
     """Single runs, rates of exactly 0 and 1, and settings that are not the paper's."""
@@ -144,7 +154,9 @@ def degenerate(ordinary, tmp_path_factory):
     }
     results = shutil.copytree(ordinary.results, tmp_path_factory.mktemp("degenerate") / "results")
     affected = [target for target in TARGETS.values() if target.banks or target.needs]
-    return write_all(affected, replace(ordinary, results=results, banks=banks))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(style, "save", save_png_only)
+        return write_all(affected, replace(ordinary, results=results, banks=banks))
 
 
 @pytest.fixture(params=["ordinary", "degenerate"])

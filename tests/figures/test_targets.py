@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+import yaml
 from PIL import Image
 
 from figures.extras import koza_effort, sensitivity
@@ -92,11 +93,23 @@ def test_table_2_marks_where_the_engines_defaults_depart_from_the_paper(sources)
 
 
 def test_table_2_marks_altered_settings(sources):
-    altered = departures_in_table_2(sources, parity={"population": 20}, ant={"progn4": True})
+    altered = departures_in_table_2(
+        sources, parity={"population": 20, "elites": 2}, ant={"progn4": True}
+    )
     assert altered ^ departures_in_table_2(sources) == {
         ("Population", "parity"),
+        ("Elites", "parity"),
         ("With Progn4", "ant"),
     }
+
+
+@pytest.mark.parametrize("problem", PAPER_BANKS)
+def test_the_settings_that_table_2_fills_in_from_the_paper_are_the_defaults(problem, sources):
+    printed = sources.printed("table2").set_index("setting")[problem].dropna()
+    filled_in = printed.drop(["runs", *described(problem, {})], errors="ignore")
+    assert {"mutation_rate", "elites", "selection"} <= set(filled_in.index)
+    settings = {name: yaml.safe_load(value) for name, value in filled_in.items()}
+    assert described(problem, settings) == described(problem, {})
 
 
 def test_table_3_from_the_papers_counts_has_the_papers_limits(ordinary):
