@@ -41,6 +41,9 @@ _MODULE_OF = {
     "runs_to_detect": "stats.planning",
     "RunningTime": "stats.running_time",
     "expected_running_time": "stats.running_time",
+    "summarize": "summary.api",
+    "Summary": "summary.summary",
+    "SummaryWarning": "summary.results",
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
@@ -70,6 +73,9 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.running_time import expected_running_time as expected_running_time
     from success_rates.stats.stopping import SequentialPlan as SequentialPlan
     from success_rates.stats.stopping import plan_sequential as plan_sequential
+    from success_rates.summary.api import summarize as summarize
+    from success_rates.summary.results import SummaryWarning as SummaryWarning
+    from success_rates.summary.summary import Summary as Summary
 else:
     __all__ = sorted(_MODULE_OF)
 

@@ -1,5 +1,38 @@
-"""Names of release 0.1, kept for the programs that import them from here."""
+"""Names of release 0.1, kept for the programs that import them from here.
 
-from success_rates.summary.tables import comparisons, efforts, fitness_curves, rates, success_curves
+Each takes what `read_study` returns, and gives a DataFrame with the columns of that release.
+"""
+
+import pandas as pd
+
+from success_rates.logs import RunTable
+from success_rates.summary import comparisons as _comparisons
+from success_rates.summary import curves, tables
+from success_rates.summary.roles import Roles
 
 __all__ = ["comparisons", "efforts", "fitness_curves", "rates", "success_curves"]
+
+
+def rates(study: RunTable, method: str = "wilson", alpha: float = 0.05) -> pd.DataFrame:
+    return tables.rates(study, method, alpha)
+
+
+def comparisons(
+    study: RunTable, alpha: float = 0.05, *, baseline: str | None = None, within: str | None = None
+) -> pd.DataFrame:
+    roles = Roles.of(study, [] if within is None else [within], baseline)
+    return _comparisons.comparisons(study, roles, alpha, paired=None).reset_index(drop=True)
+
+
+def success_curves(study: RunTable, alpha: float = 0.05) -> pd.DataFrame:
+    return curves.success_curves(study, alpha, over_evaluations=False).reset_index(drop=True)
+
+
+def fitness_curves(study: RunTable, alpha: float = 0.05) -> pd.DataFrame:
+    names = study.groups["name"]
+    return curves.fitness_curves(study, names, alpha, over_evaluations=False).reset_index(drop=True)
+
+
+def efforts(study: RunTable, alpha: float = 0.05, *, population: int | None = None) -> pd.DataFrame:
+    table = tables.efforts(study, alpha, population).reset_index(drop=True)
+    return table.drop(columns="successes_by_generation")

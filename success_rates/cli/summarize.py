@@ -1,5 +1,8 @@
 """`success-rates summarize`: from a researcher's logs to the tables and plots of a paper."""
 
+import warnings
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,116 +11,159 @@ import typer
 from success_rates.cli.arguments import AlphaOption, FormatOption, Method, MethodOption
 from success_rates.cli.output import Format, remark, show
 
-MOST_WARNINGS = 20
-_SUCCESS, _GROUPS, _FILES = "What is a success", "Groups and runs", "Files for a paper"
+MANY_GROUPS = 24  # more take long enough to draw that progress is shown
+
+
+class Rows(StrEnum):
+    RUNS = "runs"
+    STEPS = "steps"
 
 
 def _option(panel: str, metavar: str | None, description: str, *flags: str) -> Any:
     return typer.Option(*flags, metavar=metavar, help=description, rich_help_panel=panel)
 
 
+_success = partial(_option, "What is a success")
+_groups = partial(_option, "Groups, runs and time")
+_layout = partial(_option, "The layout of your files")
+_results = partial(_option, "Results for a paper")
+
+
 def summarize(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Tables, ECJ or DEAP logs, banks, or folders."),
+        typer.Argument(
+            metavar="FILE...", help="Tables, logs, banks, or folders of them. - is standard input."
+        ),
     ],
     success: Annotated[
-        str | None, _option(_SUCCESS, "COL", "A column of labels, if not called success.")
+        str | None, _success("COL", "A column of labels, if not called success.")
     ] = None,
-    fitness: Annotated[
-        str | None, _option(_SUCCESS, "COL", "The column that --target applies to.")
-    ] = None,
+    fitness: Annotated[str | None, _success("COL", "The column that --target applies to.")] = None,
     target: Annotated[
-        float | None, _option(_SUCCESS, "X", "A run succeeds if its fitness is ever X or less.")
+        list[float] | None, _success("X", "A run succeeds if its fitness is ever X or less.")
     ] = None,
-    maximize: Annotated[
-        bool, _option(_SUCCESS, None, "Make that X or more.", "--maximize")
-    ] = False,
-    successes: Annotated[
-        str | None, _option(_SUCCESS, "COL", "A column that counts successes.")
+    targets: Annotated[
+        list[str] | None, _success("X,Y,...", "Several targets, each judged by itself.")
     ] = None,
-    runs: Annotated[str | None, _option(_SUCCESS, "COL", "A column that counts runs.")] = None,
+    maximize: Annotated[bool, _success(None, "Make that X or more.", "--maximize")] = False,
+    budget: Annotated[
+        float | None, _success("N", "Judge every run at this generation or evaluation.")
+    ] = None,
+    successes: Annotated[str | None, _success("COL", "A column that counts successes.")] = None,
+    runs: Annotated[str | None, _success("COL", "A column that counts runs.")] = None,
     by: Annotated[
-        list[str] | None, _option(_GROUPS, "COL", "Group by a column, file or folder. Repeatable.")
+        list[str] | None, _groups("COL", "Group by a column, file or folder. Repeatable.")
     ] = None,
     run_id: Annotated[
-        list[str] | None, _option(_GROUPS, "COL", "A column that tells runs apart. Repeatable.")
+        list[str] | None, _groups("COL", "A column that tells runs apart. Repeatable.")
     ] = None,
     generation: Annotated[
-        str | None, _option(_GROUPS, "COL", "The generation's column, if not gen or generation.")
+        str | None, _groups("COL", "The generation's column, if not gen or generation.")
     ] = None,
-    folder_per_run: Annotated[
-        bool, _option(_GROUPS, None, "Group logs by the folder above theirs.", "--folder-per-run")
-    ] = False,
+    evaluations: Annotated[
+        str | None, _groups("COL", "Measure time by this column of evaluations.")
+    ] = None,
     allow_uneven: Annotated[
-        bool, _option(_GROUPS, None, "Accept runs that stop early and fail.", "--allow-uneven")
+        bool, _groups(None, "Accept runs that stop early and fail.", "--allow-uneven")
     ] = False,
-    out: Annotated[
-        Path | None, _option(_FILES, "FOLDER", "Write tables, comparisons and plots here.")
+    rows: Annotated[
+        Rows | None, _layout("runs|steps", "Whether a row is a whole run, or one step of a run.")
+    ] = None,
+    names: Annotated[
+        str | None, _layout("A,B,...", "The columns of a table without a header.")
+    ] = None,
+    wide: Annotated[
+        bool, _layout(None, "A column for each run, and a row for each step.", "--wide")
+    ] = False,
+    where: Annotated[
+        list[str] | None, _layout("COL=VALUE", "Read only these rows. Repeatable.")
+    ] = None,
+    sheet: Annotated[str | None, _layout("NAME", "The sheet of a workbook.")] = None,
+    folder_per_run: Annotated[
+        bool, _layout(None, "Group logs by the folder above theirs.", "--folder-per-run")
+    ] = False,
+    within: Annotated[
+        list[str] | None, _results("COL", "The --by column that names a problem. Repeatable.")
     ] = None,
     baseline: Annotated[
-        str | None, _option(_FILES, "GROUP", "Compare each group with this one only.")
+        str | None, _results("GROUP", "Compare each group with this one only.")
     ] = None,
-    within: Annotated[
-        str | None, _option(_FILES, "COL", "Compare only groups that agree in this --by column.")
+    paired: Annotated[
+        str | None, _results("COL", "Runs that agree in this column are pairs.")
     ] = None,
     population: Annotated[
-        int | None, _option(_FILES, "M", "The population size, for Koza's effort.")
+        int | None, _results("M", "The population size, for Koza's effort.")
+    ] = None,
+    out: Annotated[
+        Path | None, _results("FOLDER", "Write tables, plots and summary.html here.")
     ] = None,
     method: MethodOption = Method.WILSON,
     alpha: AlphaOption = 0.05,
     output_format: FormatOption = Format.TEXT,
 ) -> None:
-    """Give the success rate and its interval for each group of your own runs.
+    """Give the success rate and its interval for each group of your own runs, and compare them.
 
     Example: success-rates summarize runs.csv --by variant --fitness best --target 0
 
-    Example: success-rates summarize ecj_logs --target 0 --population 500 --out summary
+    Example: success-rates summarize runs.csv --by problem --by algorithm --within problem --out out
     """
-    from success_rates.logs.study import read_study
-    from success_rates.render.grids import rates_grid
-    from success_rates.summary.folder import SummaryFolder, check_destination
-    from success_rates.summary.tables import rates
+    from success_rates.summary import api
+    from success_rates.summary.destination import check_place
+    from success_rates.summary.results import SummaryWarning
 
     if out is not None:
-        check_destination(out, files)
-    elif (baseline, within, population) != (None, None, None):
-        raise ValueError("--baseline, --within and --population shape what --out writes: add it")
-    if population is not None and not 1 <= population <= 10**9:
-        raise ValueError(f"--population must be from 1 to 1,000,000,000, not {population}")
-    study = read_study(
-        files,
-        by=tuple(by or ()),
-        success=success,
-        fitness=fitness,
-        target=target,
-        maximize=maximize,
-        successes=successes,
-        runs=runs,
-        run_id=tuple(run_id or ()),
-        generation=generation,
-        folder_per_run=folder_per_run,
-        allow_uneven=allow_uneven,
-    )
-    table = rates(study, method.value, alpha)
-    grid = rates_grid(table, study.by)
-    notes, warnings = list(study.notes), study.warnings[:MOST_WARNINGS]
-    if len(study.warnings) > MOST_WARNINGS:
-        warnings.append(f"and {len(study.warnings) - MOST_WARNINGS:,} more warnings")
-    if method is Method.WALD:
-        warnings.append(
-            "Wald intervals cover the true rate less often than they claim, and have no width at "
-            "0 or n successes; `success-rates interval K/N --method wald` gives the exact coverage"
+        check_place(out, files)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", SummaryWarning)  # they are printed below
+        summary = api.summarize(
+            files,
+            by=by or (),
+            success=success,
+            fitness=fitness,
+            target=target[-1] if target else None,
+            targets=_numbers(targets or []),
+            maximize=maximize,
+            successes=successes,
+            runs=runs,
+            run_id=run_id or (),
+            generation=generation,
+            evaluations=evaluations,
+            budget=budget,
+            rows=rows and rows.value,
+            names=() if names is None else [name.strip() for name in names.split(",")],
+            wide=wide,
+            where=where or (),
+            sheet=sheet,
+            folder_per_run=folder_per_run,
+            allow_uneven=allow_uneven,
+            within=within,
+            baseline=baseline,
+            paired=paired,
+            population=population,
+            method=method.value,
+            alpha=alpha,
         )
-    if out is not None:
-        folder = SummaryFolder(study, alpha)
-        folder.add_rates(table, grid)
-        folder.add_comparisons(baseline, within)
-        folder.add_generations(population)
-        folder.write(out)
-        notes, warnings = notes + folder.notes, warnings + folder.warnings
-    show(table.to_dict("records"), grid, output_format)
-    for note in notes:
+        if out is not None:
+            is_slow = len(summary.rates) > MANY_GROUPS
+            summary.write(out, partial(remark, "note") if is_slow else None)
+        only_rates = output_format in (Format.CSV, Format.JSON)
+        show(summary.rates.to_dict("records"), summary._grids(only_rates), output_format)
+    for note in summary.notes:
         remark("note", note)
-    for warning in warnings:
+    if target and len(target) > 1:
+        remark(
+            "warning", f"only the last --target, {target[-1]:.15g}, counts; --targets takes several"
+        )
+    for warning in summary.warnings:
         remark("warning", warning)
+
+
+def _numbers(lists: list[str]) -> list[float]:
+    try:
+        return [float(number) for text in lists for number in text.split(",")]
+    except ValueError:
+        given = ",".join(lists)
+        raise ValueError(
+            f"--targets takes numbers and commas, as in 1,0.01, not {given!r}"
+        ) from None

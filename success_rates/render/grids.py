@@ -1,11 +1,13 @@
-"""The tables of `success_rates.summary.tables`, rounded and annotated for a reader."""
+"""The tables of a summary that list their rows, rounded and annotated for a reader."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
-from success_rates.render.markup import Grid
-from success_rates.render.phrases import confidence, method_name, precision
+from success_rates.render.markup import Cell, Grid
+from success_rates.render.phrases import confidence, level, method_name, precision
 from success_rates.wording import MISSING, count, limits, number, p_value
 
 
@@ -27,7 +29,7 @@ def rates_grid(rates: pd.DataFrame, by: tuple[str, ...]) -> Grid:
         ]
         for row in rates.to_dict("records")
     ]
-    note = f"A run succeeds if {', or if '.join(rates['criterion'].unique())}."
+    note = criterion_note(rates)
     if rates["nan_runs"].any():
         header.append("NaN runs")
         rows = [[*row, str(runs)] for row, runs in zip(rows, rates["nan_runs"], strict=True)]
@@ -35,28 +37,69 @@ def rates_grid(rates: pd.DataFrame, by: tuple[str, ...]) -> Grid:
     return Grid(header, rows, text_columns=len(keys), note=note)
 
 
-def comparisons_grid(comparisons: pd.DataFrame, alpha: float) -> Grid:
+def criterion_note(rates: pd.DataFrame) -> str:
+    criteria = rates["criterion"].unique()
+    if len(criteria) > 1 and "target" in rates:
+        first = rates.iloc[0]
+        return (
+            f"At the target {first['target']}, a run succeeds if {first['criterion']}, and so on."
+        )
+    return f"A run succeeds if {', or if '.join(criteria)}."
+
+
+def comparisons_grid(
+    comparisons: pd.DataFrame, names: pd.DataFrame, alpha: float, paired: bool
+) -> Grid:
+    """`names` has the leading columns, which say what each row compares."""
     spec = precision(comparisons["upper"] - comparisons["lower"])
     rows = [
-        [
-            row["first"],
-            row["second"],
-            number(row["difference"], spec),
-            limits(row["lower"], row["upper"], spec),
-            p_value(row["p_value"]),
-            p_value(row["p_holm"]) + ("*" if row["significant"] else ""),
-        ]
-        for row in comparisons.to_dict("records")
+        [*leading, *_test_cells(row, spec)]
+        for leading, row in zip(names.to_numpy(), comparisons.to_dict("records"), strict=True)
     ]
-    return Grid(
-        ["First", "Second", "Difference", f"{confidence(alpha)} interval", "p", "Holm p"],
-        rows,
-        text_columns=2,
-        note="The first success rate minus the second, with Newcombe's interval for that pair "
-        f"alone and Fisher's exact p. A star marks p < {alpha:g} after Holm's correction for "
-        f"{count(len(rows), 'comparison')}. The lack of one does not show that two rates are "
-        "equal: the interval says how far apart they may be.",
+    methods = (
+        "from paired runs, with Tango's score interval for that pair alone and McNemar's exact p"
+        if paired
+        else "with Newcombe's interval for that pair alone and Fisher's exact p"
     )
+    return Grid(
+        [*names.columns, *_test_header(alpha)],
+        rows,
+        text_columns=names.shape[1],
+        note=f"The first success rate minus the second, {methods}. {_star(alpha, len(rows))} The "
+        "lack of one does not show that two rates are equal: the interval says how far apart "
+        "they may be.",
+        fitted=True,
+    )
+
+
+def overall_grid(overall: pd.DataFrame, alpha: float, paired: bool) -> Grid:
+    spec = precision(overall["upper"] - overall["lower"])
+    targets = ["Target"] if "target" in overall else []
+    rows = [
+        [
+            *(f"{row['target']:.15g}" for _ in targets),
+            row["first"] + (" †" if row["ahead"] and row["behind"] else ""),
+            row["second"],
+            f"{row['wins']}/{row['ties']}/{row['losses']}",
+            *_test_cells(row, spec),
+        ]
+        for row in overall.to_dict("records")
+    ]
+    methods = (
+        "over all pairs of runs, with Tango's score interval and McNemar's exact p"
+        if paired
+        else "as the Mantel-Haenszel mean, with Sato's interval and the Cochran-Mantel-Haenszel p"
+    )
+    note = (
+        f"The first success rate minus the second, {methods}. It is about these problems only. "
+        f"{_star(alpha, len(rows))} W/T/L counts the problems on which the first is significantly "
+        "better, neither, and significantly worse."
+    )
+    if ((overall["ahead"] > 0) & (overall["behind"] > 0)).any():
+        note += " † The differences on the problems point opposite ways."
+    header = [*targets, "First", "Second", "W/T/L", *_test_header(alpha)]
+    findings = overall["verdict"].tolist()
+    return Grid(header, rows, 2 + len(targets), note=note, findings=findings, fitted=True)
 
 
 def efforts_grid(efforts: pd.DataFrame, alpha: float) -> Grid:
@@ -66,10 +109,11 @@ def efforts_grid(efforts: pd.DataFrame, alpha: float) -> Grid:
             f"{row['successes']}/{row['runs']}",
             str(row["population"]),
             *(
-                [MISSING] * 3
+                [MISSING] * 4
                 if math.isinf(row["effort"])
                 else [
                     str(row["generation"]),
+                    str(row["successes_by_generation"]),
                     number(row["effort"], ".0f"),
                     limits(row["lower"], row["upper"], ".0f"),
                 ]
@@ -79,10 +123,59 @@ def efforts_grid(efforts: pd.DataFrame, alpha: float) -> Grid:
     ]
     note = (
         "Koza's effort: the individuals needed for a 99% chance of a success, restarting after "
-        "the generation shown. The interval comes from the Wilson limits of the success rate at "
-        "that generation, and does not allow for the generation's being chosen from the same runs."
+        "the generation shown. It rests on the runs that had succeeded by then. The interval "
+        "comes from the Wilson limits of the success rate at that generation, and does not allow "
+        "for the generation's being chosen from the same runs."
     )
     if (efforts["successes"] == 0).any():
         note += " Without a success, there is no estimate."
-    header = ["Group", "Successes", "Population", "Generation", "Effort"]
-    return Grid([*header, f"{confidence(alpha)} interval"], rows, note=note)
+    header = ["Group", "Successes", "Population", "Generation", "By then", "Effort"]
+    return Grid([*header, f"{confidence(alpha)} interval"], rows, note=note, fitted=True)
+
+
+def running_times_grid(times: pd.DataFrame, alpha: float) -> Grid:
+    targets = ["Target"] if times["target"].notna().any() else []
+    rows = []
+    for row in times.to_dict("records"):
+        cell = running_time_cell(row)
+        target = [
+            MISSING if math.isnan(row["target"]) else f"{row['target']:.15g}" for _ in targets
+        ]
+        successes = f"{row['successes']}/{row['runs']}"
+        rows.append([row["group"], *target, successes, cell.text, cell.detail])
+    header = ["Group", *targets, "Successes", "ERT", f"{confidence(alpha)} interval"]
+    return Grid(header, rows, note=running_time_note(times, alpha), fitted=True)
+
+
+def running_time_cell(row: Mapping[Any, Any]) -> Cell:
+    spec = ".1f" if row["ert"] < 100 else ".0f"
+    return Cell(number(row["ert"], spec), limits(row["lower"], row["upper"], spec))
+
+
+def running_time_note(times: pd.DataFrame, alpha: float) -> str:
+    note = (
+        "Expected running time (ERT): all evaluations spent until a success or a run's end, "
+        f"divided by the successes, with a {confidence(alpha)} Bayesian bootstrap interval."
+    )
+    return note + (" Without a success, it is infinite." if (times["successes"] == 0).any() else "")
+
+
+def _test_header(alpha: float) -> list[str]:
+    return ["Difference", f"{confidence(alpha)} interval", "p", "Holm p"]
+
+
+def _test_cells(row: Mapping[Any, Any], spec: str) -> list[str]:
+    return [
+        number(row["difference"], spec),
+        limits(row["lower"], row["upper"], spec),
+        p_value(row["p_value"]),
+        p_value(row["p_holm"]) + ("*" if row["significant"] else ""),
+    ]
+
+
+def _star(alpha: float, comparisons: int) -> str:
+    return f"A star marks significance {after_holm(alpha, comparisons)}."
+
+
+def after_holm(alpha: float, comparisons: int) -> str:
+    return f"at {level(alpha)} after Holm's correction for {count(comparisons, 'comparison')}"

@@ -1,59 +1,29 @@
-"""Tables of text as Markdown and LaTeX. Every cell is literal text, whatever it contains."""
+"""Tables as plain text, Markdown and LaTeX. Every cell is literal text, whatever it contains."""
 
-import re
+import textwrap
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-_GREEK = (
-    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
-    "varsigma sigma tau upsilon varphi chi psi omega"
-)
-_MATHS = {
-    **{chr(ord("α") + place): "\\" + name for place, name in enumerate(_GREEK.split())},
-    "\N{GREEK SMALL LETTER OMICRON}": "o",
-    "\N{MICRO SIGN}": r"\mu",
-    **{"Γ": r"\Gamma", "Δ": r"\Delta", "Θ": r"\Theta", "Λ": r"\Lambda", "Π": r"\Pi"},
-    **{"Σ": r"\Sigma", "Φ": r"\Phi", "Ψ": r"\Psi", "Ω": r"\Omega"},
-    **{"≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "≠": r"\neq", "∞": r"\infty"},
-    **{"−": "-", "×": r"\times", "±": r"\pm", "·": r"\cdot", "→": r"\rightarrow"},
-    **{"⌈": r"\lceil", "⌉": r"\rceil", "½": r"\frac{1}{2}", "°": r"^\circ"},
-    **{raised: f"^{digit}" for digit, raised in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
-    **{lowered: f"_{digit}" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")},
-    "p̂": r"\hat{p}",
-    "χ²": r"\chi^2",
-}
-_LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}",  # the text font has no straight quote, and babel makes it active
-    "[": "{[}",  # after a row's \\ or a rule, [ and * would be read as arguments
-    "*": "{*}",
-    **{character: "\\" + character for character in "&%$#_{}"},
-    **{symbol: f"${command}$" for symbol, command in _MATHS.items()},
-    **{"–": r"\textendash{}", "—": r"\textemdash{}", "…": r"\dots{}", "’": "'"},
-    **{"“": r"\textquotedblleft{}", "”": r"\textquotedblright{}"},
-    **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}"},
-    **{"æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"},
-}
-# Combining marks, and the accent commands that every LaTeX font encoding has for them.
-_ACCENTS = dict(
-    zip(
-        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327",
-        "`'^~=u.\"rHvdc",
-        strict=True,
-    )
-)
-_LATEX_SPECIAL = re.compile(
-    "|".join(map(re.escape, sorted(_LATEX, key=len, reverse=True)))
-    + r"|([-',])(?=\1)|[^ -~]"  # the first half of a ligature, and all else outside ASCII
-)
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*_<>&|$~]|\](?=[(\[])")
+from success_rates.render.escaping import escape_latex, escape_markdown, one_line
+
+_MOST_TWO_LINE_ROWS = 16  # more would fill a page of LaTeX, so details then stand beside the text
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A value that may be bold, with a lesser `detail` such as its interval, and a `mark`."""
+
+    text: str
+    detail: str = ""
+    mark: str = ""
+    bold: bool = False
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, (self.text, self.detail, self.mark)))
+
+
+Row = Sequence[str | Cell]
 
 
 @dataclass(frozen=True)
@@ -61,14 +31,49 @@ class Grid:
     """A table as its reader sees it.
 
     The first `text_columns` columns are set flush left and the rest flush right. `groups` are
-    headings above the header, each with the number of columns that it spans.
+    headings above the header, each with the number of columns that it spans. `footer` is a closing
+    row. `bold_means` says what the bold cells are, and `findings` are sentences for running text.
+    In LaTeX, a `fitted` table is kept within the line, and its note is as wide as the table.
     """
 
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Row]
     text_columns: int = 1
     groups: Sequence[tuple[str, int]] = ()
     note: str = ""
+    footer: Sequence[str] = ()
+    bold_means: str = ""
+    findings: Sequence[str] = ()
+    fitted: bool = False
+
+    def full_note(self, bold: str = "Bold") -> str:
+        return f"{self.note} {bold} marks {self.bold_means}." if self.bold_means else self.note
+
+
+def plain_text(grid: Grid) -> str:
+    """Aligned columns, for a terminal. A bullet stands for bold."""
+    marked = any(isinstance(cell, Cell) and cell.mark for row in grid.rows for cell in row)
+
+    def shown(cell: str | Cell, column: int) -> str:
+        text = one_line(str(cell))
+        if isinstance(cell, Cell) and cell.bold:
+            text = f"• {text}"
+        lacks_mark = marked and not (isinstance(cell, Cell) and cell.mark)
+        return text + "  " if lacks_mark and column >= grid.text_columns else text
+
+    lines = filter(None, (grid.header, *grid.rows, grid.footer))
+    rows = [[shown(cell, column) for column, cell in enumerate(row)] for row in lines]
+    widths = [max(map(_screen_width, column)) for column in zip(*rows, strict=True)]
+    aligned = []
+    for row in rows:
+        cells = []
+        for column, (cell, width) in enumerate(zip(row, widths, strict=True)):
+            padding = " " * (width - _screen_width(cell))
+            cells.append(cell + padding if column < grid.text_columns else padding + cell)
+        aligned.append("  ".join(cells).rstrip())
+    for paragraph in filter(None, (grid.full_note("•"), *grid.findings)):
+        aligned += ["", *textwrap.wrap(one_line(paragraph), 88, break_on_hyphens=False)]
+    return "\n".join(aligned) + "\n"
 
 
 def markdown(grid: Grid) -> str:
@@ -79,64 +84,89 @@ def markdown(grid: Grid) -> str:
         for heading, name in zip(above or [""] * len(grid.header), grid.header, strict=True)
     ]
     rule = [":--" if column < grid.text_columns else "--:" for column in range(len(header))]
-    cells = [[escape_markdown(cell) for cell in row] for row in (header, *grid.rows)]
+    cells = [[*map(_markdown_cell, row)] for row in (header, *grid.rows, grid.footer) if row]
     lines = [f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:])]
-    if grid.note:
-        lines += ["", escape_markdown(grid.note)]
+    for paragraph in filter(None, (grid.full_note(), *grid.findings)):
+        lines += ["", escape_markdown(paragraph)]
     return "\n".join(lines) + "\n"
 
 
 def latex(grid: Grid) -> str:
     """A `tabular` for the booktabs package, to be `\\input` inside a table environment."""
-    alignment = "l" * grid.text_columns + "r" * (len(grid.header) - grid.text_columns)
+    tabular, note = _latex_tabular(grid), escape_latex(grid.full_note())
+    if not grid.fitted:
+        lines = [*tabular, rf"\par\smallskip{{\footnotesize {note}\par}}"] if note else tabular
+        return "\n".join(lines) + "\n"
     lines = [
+        *(f"% {escape_latex(finding)}" for finding in grid.findings),
+        r"\begingroup\small\setlength{\tabcolsep}{4pt}",
+        r"\sbox0{%",
+        *tabular[:-1],
+        tabular[-1] + "}",
+        "% With the graphicx package, a table that is wider than the line is scaled down.",
+        r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi",
+        r"\noindent\begin{minipage}{\wd0}\usebox0\par\smallskip",
+        rf"\footnotesize {note}",
+        r"\end{minipage}\par\endgroup",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _screen_width(text: str) -> int:
+    return sum(
+        2 if unicodedata.east_asian_width(character) in "WF" else 1
+        for character in text
+        if not unicodedata.combining(character)
+    )
+
+
+def _markdown_cell(cell: str | Cell) -> str:
+    if isinstance(cell, Cell) and cell.bold:
+        rest = str(cell).removeprefix(cell.text)
+        return f"**{escape_markdown(cell.text)}** {escape_markdown(rest)}".rstrip()
+    return escape_markdown(str(cell))
+
+
+def _latex_tabular(grid: Grid) -> list[str]:
+    two_lines = len(grid.rows) <= _MOST_TWO_LINE_ROWS and any(map(_details, grid.rows))
+    values = len(grid.header) - grid.text_columns
+    alignment = "l" * grid.text_columns + ("c" if two_lines else "r") * values
+    body = []
+    for row in grid.rows:
+        if two_lines and (details := _details(row)):
+            body += [_latex_row(row) + "[-2pt]", " & ".join(details) + r" \\[1pt]"]
+        else:
+            body.append(_latex_row(row, _details(row)))
+    return [
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         *_latex_groups(grid.groups),
         _latex_row(grid.header),
         r"\midrule",
-        *map(_latex_row, grid.rows),
+        *body,
+        *([r"\midrule", _latex_row(grid.footer)] if grid.footer else []),
         r"\bottomrule",
         r"\end{tabular}",
     ]
-    if grid.note:
-        lines.append(rf"\par\smallskip{{\footnotesize {escape_latex(grid.note)}\par}}")
-    return "\n".join(lines) + "\n"
 
 
-def escape_markdown(text: str) -> str:
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", one_line(text))
+def _details(row: Row) -> list[str]:
+    """The LaTeX of each cell's detail, or nothing if no cell has one."""
+    details = [cell.detail if isinstance(cell, Cell) else "" for cell in row]
+    small = [detail and rf"{{\scriptsize {escape_latex(detail)}}}" for detail in details]
+    return small if any(small) else []
 
 
-def escape_latex(text: str) -> str:
-    """LaTeX that sets `text` literally, and compiles under any engine with no further package."""
-    composed = unicodedata.normalize("NFC", one_line(text))
-    return _LATEX_SPECIAL.sub(lambda match: _latex_character(match[0]), composed)
-
-
-def one_line(text: str) -> str:
-    """`text` without line breaks, and with a mark in place of each control character."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
-
-
-def _latex_character(character: str) -> str:
-    if character in _LATEX:
-        return _LATEX[character]
-    if character.isascii():
-        return character + r"{\kern0pt}"
-    parts = unicodedata.normalize("NFD", character)
-    letter, marks = parts[0], parts[1:]
-    if letter.isascii() and letter.isalpha() and marks in _ACCENTS:
-        return rf"\{_ACCENTS[marks]}{{{letter}}}"
-    # XeLaTeX and LuaLaTeX take any character. pdfLaTeX would stop, so it gets the code point.
-    code_point = f"{{[}}U+{ord(character):04X}]"
-    if not character.isprintable() or character == "\N{REPLACEMENT CHARACTER}":
-        return code_point
-    return rf"{{\ifdefined\Umathchar {character}\else{code_point}\fi}}"
-
-
-def _latex_row(cells: Sequence[str]) -> str:
-    return " & ".join(map(escape_latex, cells)) + r" \\"
+def _latex_row(row: Row, details: Sequence[str] = ()) -> str:
+    cells = []
+    for cell, detail in zip(row, details or [""] * len(row), strict=True):
+        if isinstance(cell, str):
+            cells.append(escape_latex(cell))
+            continue
+        text = rf"\textbf{{{escape_latex(cell.text)}}}" if cell.bold else escape_latex(cell.text)
+        mark = cell.mark and rf"\rlap{{{escape_latex(cell.mark)}}}"  # takes no room in its column
+        cells.append(f"{text} {detail}".rstrip() + mark)
+    return " & ".join(cells) + r" \\"
 
 
 def _latex_groups(groups: Sequence[tuple[str, int]]) -> list[str]:

@@ -1,9 +1,10 @@
 """How rates, intervals and verdicts are put into words."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
-from success_rates.wording import METHOD_NAMES, number
+from success_rates.wording import METHOD_NAMES, count, number, p_equals
 
 
 def confidence(alpha: float) -> str:
@@ -16,6 +17,10 @@ def percent(probability: float, alpha: float) -> str:
     return f"{probability:.{max(1, -1 - math.floor(math.log10(miss)))}%}"
 
 
+def level(alpha: float) -> str:
+    return f"α = {alpha:.12g}"
+
+
 def method_name(method: str) -> str:
     return METHOD_NAMES.get(method, method.title())
 
@@ -26,12 +31,17 @@ def precision(widths: Iterable[float]) -> str:
     return f".{max(3, 1 - math.floor(math.log10(narrowest)))}f"
 
 
+def points(difference: float, width: float) -> str:
+    """A difference of rates in percentage points, with the decimals that suit its interval."""
+    decimals = int(precision([width]).strip(".f")) - 2
+    return number(100 * difference, f".{decimals}f")
+
+
 def verdict(difference: float, lower: float, upper: float, significant: bool, alpha: float) -> str:
     """What a comparison shows and, when it is not significant, what it leaves open."""
-    spec = f".{int(precision([upper - lower])[1:-1]) - 2}f"
 
-    def points(value: float) -> str:
-        return number(abs(100 * value), spec)
+    def size(value: float) -> str:
+        return points(abs(value), upper - lower)
 
     def side(value: float) -> str:
         return "higher" if value > 0 else "lower"
@@ -39,13 +49,13 @@ def verdict(difference: float, lower: float, upper: float, significant: bool, al
     if significant:
         sentence = (
             f"The first success rate is {side(difference)} than the second, by an estimated "
-            f"{points(difference)} percentage points; this is significant at α = {alpha:g}."
+            f"{size(difference)} percentage points; this is significant at {level(alpha)}."
         )
     else:
         sentence = (
-            f"The difference is not significant at α = {alpha:g}. That does not show that the "
-            f"rates are equal: the first could be anywhere from {points(lower)} percentage points "
-            f"{side(lower)} to {points(upper)} {side(upper)}."
+            f"The difference is not significant at {level(alpha)}. That does not show that the "
+            f"rates are equal: the first could be anywhere from {size(lower)} percentage points "
+            f"{side(lower)} to {size(upper)} {side(upper)}."
         )
     if significant == (lower <= 0 <= upper):
         sentence += (
@@ -53,3 +63,35 @@ def verdict(difference: float, lower: float, upper: float, significant: bool, al
             "test disagree about a difference of 0."
         )
     return sentence
+
+
+def overall_verdict(pair: Mapping[Any, Any], alpha: float) -> str:
+    """One sentence on a row of the overall table."""
+    first, second, difference = pair["first"], pair["second"], pair["difference"]
+    width = pair["upper"] - pair["lower"]
+    scope = f"these {pair['problems']} problems" if pair["problems"] > 1 else "this one problem"
+    if "target" in pair:
+        scope += f", at the target {pair['target']:.15g}"
+    if pair["significant"]:
+        sign = math.copysign(1, difference)
+        ends = sorted([sign * pair["lower"], sign * pair["upper"]])
+        finding = (
+            f"{first} succeeds {'more' if sign > 0 else 'less'} often than {second}, by "
+            f"{points(abs(difference), width)} percentage points on average"
+        )
+    else:
+        ends = [pair["lower"], pair["upper"]]
+        finding = (
+            f"the average difference of {first} from {second}, {points(difference, width)} "
+            f"percentage points, is not significant at {level(alpha)}"
+        )
+    evidence = f"{confidence(alpha)} interval {' to '.join(points(end, width) for end in ends)}"
+    caveat = f", but {opposite_ways(pair)}" if pair["ahead"] and pair["behind"] else ""
+    return f"On {scope}, {finding} ({evidence}; Holm {p_equals(pair['p_holm'])}){caveat}."
+
+
+def opposite_ways(pair: Mapping[Any, Any]) -> str:
+    return (
+        f"the differences point opposite ways: {pair['first']} is ahead of {pair['second']} on "
+        f"{count(pair['ahead'], 'problem')} and behind on {pair['behind']}"
+    )

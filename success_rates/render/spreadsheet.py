@@ -4,8 +4,11 @@ import csv
 import io
 import math
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Row = Mapping[Any, Any]
 _FORMULA = re.compile(r"[=+\-@\t\r]")
@@ -13,10 +16,16 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def as_csv(rows: Sequence[Row]) -> str:
+    return _csv([rows[0], *(row.values() for row in rows)])
+
+
+def frame_as_csv(frame: "pd.DataFrame") -> str:
+    return _csv([frame.columns, *frame.astype(object).where(frame.notna(), "").to_numpy()])
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(_csv_cell, rows[0]))
-    writer.writerows(map(_csv_cell, row.values()) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
     return text.getvalue()
 
 

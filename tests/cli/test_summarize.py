@@ -44,6 +44,8 @@ def test_out_writes_tables_and_plots(command, tmp_path):
         *curves,
         "forest.pdf",
         "forest.png",
+        "summary.html",
+        ".summary-checksums",
     }
     (pair,) = pd.read_csv(tmp_path / "comparisons.csv").itertuples()
     assert (pair.first, pair.second, pair.difference) == ("B", "A", pytest.approx(0.34))

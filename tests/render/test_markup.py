@@ -4,7 +4,8 @@ import subprocess
 import pytest
 from markdown_it import MarkdownIt
 
-from success_rates.render.markup import Grid, escape_latex, latex, markdown
+from success_rates.render.escaping import escape_latex
+from success_rates.render.markup import Grid, latex, markdown
 
 NAMES = [
     *("50%_a&b", "$x$", "<b>", "=1+1", "[1] *a*", "a|b", r"\input{x}", "#{}~^`", "&amp;"),

@@ -1,0 +1,69 @@
+"""Every group's success rate, with its interval and its counts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from success_rates.render import style
+from success_rates.render.charts.chart import (
+    LITERAL,
+    MOST_OVERLAID,
+    Chart,
+    Look,
+    lines,
+    rate_limit,
+    wrapped,
+)
+from success_rates.render.phrases import confidence, method_name
+
+
+class Forest(Chart):
+    """A row for each group. The rows of one `panel` stand together, coloured by their `series`."""
+
+    title = "Success rates and their intervals"
+
+    def __init__(self, rates: pd.DataFrame, looks: Mapping[str, Look]) -> None:
+        few = len(looks) <= MOST_OVERLAID
+        self.rates = rates
+        self.looks = looks if few else dict.fromkeys(looks, Look.number(0))
+        self.rows = np.arange(len(rates), dtype=float)
+        if few and len(looks) > 1 and rates["panel"].nunique() > 1:
+            self.rows += 0.9 * pd.factorize(rates["panel"])[0]
+            centres = pd.Series(self.rows).groupby(rates["panel"].to_numpy(), sort=False).mean()
+            self.ticks, names = centres.to_numpy(), centres.index.tolist()
+            self.legend = {
+                name: Line2D([], [], color=look.color, marker=look.marker, markersize=4)
+                for name, look in looks.items()
+            }
+        else:
+            self.ticks, names = self.rows, rates["group"].tolist()
+        self.names = [wrapped(name, 44) for name in names]
+
+    def shape(self) -> tuple[int, float]:
+        for_names = len(self.names) * (0.08 + 0.14 * lines(self.names))
+        return 1, 0.45 + max(for_names, 0.125 * (self.rows[-1] + 1))
+
+    def draw_panel(self, axes: Axes, panel: int) -> None:
+        rates, rows = self.rates, self.rows
+        looks = [self.looks[name] for name in rates["series"]]
+        colours = [look.color for look in looks]
+        axes.hlines(rows, rates["lower"], rates["upper"], colors=colours, clip_on=False)
+        for look in dict.fromkeys(looks):
+            own = np.array([other == look for other in looks])
+            rate = rates["rate"][own]
+            axes.plot(rate, rows[own], look.marker, color=look.color, markersize=4, clip_on=False)
+        axes.set_yticks(self.ticks, self.names, linespacing=1.0, **LITERAL)
+        axes.set(xlim=(0, rate_limit(rates["upper"].max())), ylim=(rows[-1] + 0.7, -0.7))
+        axes.grid(axis="x", color=style.PALE, linewidth=0.4)
+        axes.tick_params(axis="x", labeltop=len(rates) > 40)
+        counts = axes.secondary_yaxis("right")
+        fractions = zip(rates["successes"], rates["runs"], strict=True)
+        counts.set_yticks(rows, [f"{k}/{n}" for k, n in fractions], fontsize="small")
+        for side, spine in ((axes, "left"), (counts, "right")):
+            side.tick_params(axis="y", length=0, pad=7)
+            side.spines[spine].set_visible(False)
+        level, method = confidence(1 - rates["confidence"].iloc[0]), rates["interval"].iloc[0]
+        axes.set_xlabel(f"Success rate, with {level} {method_name(method)} interval")

@@ -1,0 +1,90 @@
+"""The tables of a summary that have a row for each problem and a column for each algorithm.
+
+Their input has a row for each cell, with the columns `problem` and `algorithm` as categories in the
+order to be shown.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from success_rates.render import grids
+from success_rates.render.markup import Cell, Grid
+from success_rates.render.phrases import confidence, method_name
+from success_rates.wording import MISSING, count, limits
+
+BETTER, WORSE = "↑", "↓"
+
+
+def rates_matrix(
+    rates: pd.DataFrame, corner: str, baseline: str | None, alpha: float, paired: bool
+) -> Grid:
+    """`rates` also has each cell's `wins`, `ties` and `losses` in the comparisons."""
+    widths = rates["upper"] - rates["lower"]
+    spec = f".{max([2, *(-math.floor(math.log10(width)) for width in widths if width > 0)])}f"
+    cells = [
+        Cell(
+            f"{row['successes']}/{row['runs']}",
+            limits(row["lower"], row["upper"], spec),
+            BETTER * row["wins"] + WORSE * row["losses"]
+            if baseline not in (None, row["algorithm"])
+            else "",
+        )
+        for row in rates.to_dict("records")
+    ]
+    grid = _pivoted(rates, cells, rates["rate"], corner)
+    method = method_name(rates["interval"].iloc[0])
+    note = f"Successes/runs, with the rate's {confidence(alpha)} {method} interval. "
+    note += grids.criterion_note(rates)
+    if nan_runs := rates["nan_runs"].sum():
+        note += f" The failures include {count(nan_runs, 'run')} with a NaN or missing fitness."
+    grid = replace(grid, note=note, bold_means="the highest rate in a row")
+
+    records = rates.groupby("algorithm", observed=True)[["wins", "ties", "losses"]].sum()
+    comparisons = int(records.to_numpy().sum()) // 2
+    if not comparisons:
+        return grid
+    test = (
+        f"{'McNemar' if paired else 'Fisher'}'s exact test {grids.after_holm(alpha, comparisons)}"
+    )
+    note += (
+        f" Wins and losses are significant differences from the other columns, by {test}."
+        if baseline is None
+        else f" {BETTER} (a win) and {WORSE} (a loss) mark a significant difference from "
+        f"{baseline}, by {test}."
+    )
+    footer = [
+        "" if name == baseline else "/".join(map(str, records.loc[name]))
+        for name in grid.header[1:]
+    ]
+    note += " A tie does not show that two rates are equal."
+    return replace(grid, note=note, footer=["Wins/ties/losses", *footer])
+
+
+def running_times_matrix(times: pd.DataFrame, corner: str, alpha: float) -> Grid:
+    cells = [grids.running_time_cell(row) for row in times.to_dict("records")]
+    return replace(
+        _pivoted(times, cells, -times["ert"], corner),
+        note=grids.running_time_note(times, alpha),
+        bold_means="the lowest in a row",
+    )
+
+
+def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, corner: str) -> Grid:
+    """The cells of highest `merit` in a row are bold, unless the whole row is level."""
+    in_row = merit.groupby(table["problem"], observed=True)
+    best = (merit == in_row.transform("max")) & (merit > in_row.transform("min"))
+    placed = {
+        (problem, algorithm): replace(cell, bold=bold)
+        for problem, algorithm, cell, bold in zip(
+            table["problem"], table["algorithm"], cells, best, strict=True
+        )
+    }
+    algorithms = table["algorithm"].cat.categories
+    rows = [
+        [problem, *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms)]
+        for problem in table["problem"].cat.categories
+    ]
+    return Grid([corner, *algorithms], rows, fitted=True)

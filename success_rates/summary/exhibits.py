@@ -1,0 +1,120 @@
+"""A summary's tables as a reader sees them: in the terminal, in a paper, and on its page."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+import pandas as pd
+
+from success_rates.render import grids, matrices
+from success_rates.render.markup import Grid
+from success_rates.summary.comparisons import records
+from success_rates.summary.results import Results
+
+
+class Exhibit(NamedTuple):
+    """A table: the stem of its files, its title, its numbers in full, and those rounded."""
+
+    name: str
+    title: str
+    numbers: pd.DataFrame
+    grid: Grid
+
+
+def exhibits(results: Results, names: Iterable[str] | None = None) -> list[Exhibit]:
+    """The named tables, or all, without those that do not apply to these runs."""
+    made = ((name, _MAKERS[name][1](results)) for name in (_MAKERS if names is None else names))
+    return [Exhibit(name, _MAKERS[name][0], *table) for name, table in made if table]
+
+
+def asked_for(results: Results) -> list[Exhibit]:
+    """What to show without being asked for files: the rates, and what the options call for."""
+    roles, groups = results.roles, results.table.groups
+    names = ["matrix" if roles.within else "summary"]
+    if roles.within or roles.baseline is not None or results.paired is not None:
+        names += ["comparisons", "overall"]
+    # Every bank has evaluations, so they alone are no sign of an interest in running time.
+    if roles.target or (groups["last_evaluations"].notna() & groups["population"].isna()).any():
+        names.append("ert")
+    if results.population is not None:
+        names.append("effort")
+    return exhibits(results, names)
+
+
+Table = tuple[pd.DataFrame, Grid] | None
+
+
+def _rates(results: Results) -> Table:
+    return results.rates, grids.rates_grid(results.rates, results.table.by)
+
+
+def _matrix(results: Results) -> Table:
+    if not results.roles.within:
+        return None
+    rates = results.rates.assign(wins=0, ties=0, losses=0)
+    if len(results.comparisons):
+        rates = rates.assign(**records(results.comparisons, len(rates)))
+    cells, corner = _placed(rates, results)
+    paired = results.paired is not None
+    grid = matrices.rates_matrix(cells, corner, results.roles.baseline, results.alpha, paired)
+    rows = [[*map(str, row)] for row in (*grid.rows, grid.footer) if row]
+    return pd.DataFrame(rows, columns=list(grid.header)), grid
+
+
+def _comparisons(results: Results) -> Table:
+    roles, comparisons = results.roles, results.comparisons
+    if comparisons.empty:
+        return None
+    first, second = (comparisons.index.get_level_values(side) for side in (0, 1))
+    names = pd.DataFrame(
+        {"First": roles.algorithm[first].tolist(), "Second": roles.algorithm[second].tolist()}
+    )
+    if roles.problem_columns:
+        problems = roles.problem[first].tolist()
+        names.insert(0, " / ".join(roles.problem_columns), problems, allow_duplicates=True)
+    paired = results.paired is not None
+    return comparisons, grids.comparisons_grid(comparisons, names, results.alpha, paired)
+
+
+def _overall(results: Results) -> Table:
+    if results.overall.empty:
+        return None
+    paired = results.paired is not None
+    return results.overall, grids.overall_grid(results.overall, results.alpha, paired)
+
+
+def _running_times(results: Results) -> Table:
+    if results.ert.empty:
+        return None
+    if not results.roles.within:
+        return results.ert, grids.running_times_grid(results.ert, results.alpha)
+    return results.ert, matrices.running_times_matrix(*_placed(results.ert, results), results.alpha)
+
+
+def _effort(results: Results) -> Table:
+    if results.effort.empty:
+        return None
+    return results.effort, grids.efforts_grid(results.effort, results.alpha)
+
+
+def _placed(rows: pd.DataFrame, results: Results) -> tuple[pd.DataFrame, str]:
+    """The rows with their place in a matrix, and the heading of its first column."""
+    roles = results.roles
+    orders = {
+        "problem": roles.problem[roles.order(roles.problem_columns, [])],
+        "algorithm": roles.algorithm[roles.order([], roles.compared_columns)],
+    }
+    places = {
+        name: pd.Categorical(labels[rows.index], labels.unique()).remove_unused_categories()
+        for name, labels in orders.items()
+    }
+    return rows.assign(**places), " / ".join(roles.problem_columns)
+
+
+_MAKERS: dict[str, tuple[str, Callable[[Results], Table]]] = {
+    "matrix": ("Successes by problem and algorithm", _matrix),
+    "overall": ("The differences over all problems", _overall),
+    "summary": ("The success rate of each group", _rates),
+    "comparisons": ("The differences between groups", _comparisons),
+    "ert": ("Expected running time", _running_times),
+    "effort": ("Koza's computational effort", _effort),
+}

@@ -1,0 +1,137 @@
+"""The part that each grouping column plays: which names a problem, and which an algorithm."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from success_rates.logs import RunTable
+from success_rates.wording import MISSING, listing
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Groups that agree in the `within` columns and the target are algorithms on one problem.
+
+    `keys` has a row of text for each group and a column for each grouping column. If targets make
+    groups, `target` names theirs. `settings` are the columns of numbers or of banks' settings.
+    """
+
+    keys: pd.DataFrame
+    within: list[str]
+    target: list[str]
+    settings: list[str]
+    asked_baseline: str | None
+
+    @classmethod
+    def of(cls, table: RunTable, within: Sequence[str], baseline: str | None) -> "Roles":
+        keys = pd.DataFrame(table.groups["key"].tolist(), columns=table.by or ["group"])
+        numbers = keys.mask(keys == MISSING, "0").apply(pd.to_numeric, errors="coerce")
+        by_target = table.by[-1:] == ("target",) and np.allclose(
+            numbers["target"], table.groups["target"], rtol=1e-5, atol=0
+        )
+        target = ["target"] if by_target else []
+        columns = {name.casefold(): name for name in table.by}
+        for name in within:
+            if name.casefold() not in columns:
+                grouped = f": the groups are by {listing(table.by)}" if table.by else ""
+                raise ValueError(f"--within {name} needs --by {name}{grouped}")
+        chosen = list(dict.fromkeys(columns[name.casefold()] for name in within))
+        if chosen and set(table.by) <= {*chosen, *target}:
+            raise ValueError(f"--within {listing(chosen)} needs at least one more --by, to compare")
+        settings = [
+            name
+            for name in table.by
+            if name not in target
+            and (name in getattr(table, "settings", ()) or np.isfinite(numbers[name]).all())
+        ]
+        return cls(keys, chosen, target, settings, baseline)
+
+    @cached_property
+    def varying(self) -> list[str]:
+        """The columns that tell groups apart. The others would only lengthen every label."""
+        return [name for name in self.keys if self.keys[name].nunique() > 1]
+
+    @cached_property
+    def problem_columns(self) -> list[str]:
+        return [*self.within, *(set(self.target) & set(self.varying) - set(self.within))]
+
+    @cached_property
+    def compared_columns(self) -> list[str]:
+        return [name for name in self.keys if name not in (*self.within, *self.target)]
+
+    @cached_property
+    def problem(self) -> pd.Series:
+        return self.joined(self.problem_columns)
+
+    @cached_property
+    def algorithm(self) -> pd.Series:
+        varying = [name for name in self.compared_columns if name in self.varying]
+        return self.joined(varying if self.within and varying else self.compared_columns)
+
+    @cached_property
+    def name_without_target(self) -> pd.Series:
+        return self.joined([name for name in self.keys if name not in self.target])
+
+    @cached_property
+    def baseline(self) -> str | None:
+        """The baseline as `algorithm` names it. It may be given with the constant columns too."""
+        if self.asked_baseline is None:
+            return None
+        in_full = dict(zip(self.joined(self.compared_columns), self.algorithm, strict=True))
+        baseline = in_full.get(self.asked_baseline, self.asked_baseline)
+        for problem, algorithms in self.algorithm.groupby(self.problem, sort=False):
+            if not (algorithms == baseline).any():
+                where = f" within {problem!r}" if problem else ""
+                names = ", ".join(map(repr, algorithms[:30])) + ", ..." * (len(algorithms) > 30)
+                raise ValueError(
+                    f"there is no baseline {baseline!r}{where}: the groups are {names}"
+                )
+        return baseline
+
+    @cached_property
+    def series_columns(self) -> list[str]:
+        """The columns that tell apart the curves of one panel."""
+        varying = [name for name in self.compared_columns if name in self.varying]
+        if self.within or not varying:
+            return varying or self.compared_columns
+        return [name for name in varying if name.casefold() == "algorithm"] or varying[-1:]
+
+    def panel_columns(self, with_target: bool) -> list[str]:
+        left_out = self.series_columns if with_target else [*self.series_columns, *self.target]
+        return [name for name in self.varying if name not in left_out]
+
+    def levels(self, column: str) -> list[str]:
+        """A column's values: a setting's numbers rising, and otherwise as they first appear."""
+        levels = self.keys[column].drop_duplicates()
+        if column in self.settings:
+            levels = levels[pd.to_numeric(levels, errors="coerce").sort_values(kind="stable").index]
+        return levels.tolist()
+
+    def order(self, outer: Sequence[str], inner: Sequence[str]) -> pd.Index:
+        """The groups, sorted by the levels of `outer`, then baseline first, then by `inner`."""
+
+        def ranks(columns: Sequence[str]) -> list[np.ndarray]:
+            return [pd.Index(self.levels(name)).get_indexer(self.keys[name]) for name in columns]
+
+        after_baseline = (self.algorithm != self.baseline).to_numpy()
+        return pd.Index(np.lexsort([*ranks(outer), after_baseline, *ranks(inner)][::-1]))
+
+    def joined(self, columns: Sequence[str]) -> pd.Series:
+        return pd.Series([" / ".join(key) for key in self.keys[list(columns)].to_numpy()])
+
+    def captions(self, columns: Sequence[str]) -> pd.Series:
+        """Like `joined`, for a plot, where a bare number would not say what it is a number of."""
+        named = {*self.settings, *self.target}
+        return pd.Series(
+            [
+                ", ".join(
+                    f"{name} = {value}" if name in named else value
+                    for name, value in zip(columns, key, strict=True)
+                    if value != MISSING or name not in named
+                )
+                for key in self.keys[list(columns)].to_numpy()
+            ]
+        )
