@@ -9,43 +9,48 @@ import sys
 from snakemake.utils import min_version
 
 from gp_problems.catalogue import PROBLEMS
-from success_rates.workflow import requests
-from success_rates.workflow.bank_plan import BankPlan
+from success_rates.workflow import layout
+from success_rates.workflow.bank_plan import BankPlan, bank_files
 from success_rates.workflow.config import load_config
-from success_rates.workflow.job import python_command
-from success_rates.workflow.layout import use_the_papers_packages
+from success_rates.workflow.console import show_progress
+from success_rates.workflow.job import job_command
+from success_rates.workflow.shard_plan import ShardPlan
+from success_rates.workflow.slurm import mend_slurm
 
 min_version("9.27")
 
 
-configfile: workflow.basedir + "/workflow/config.yaml"
+configfile: str(layout.DEFAULTS)
 
 
 report: "workflow/captions/workflow.rst"
 
 
+# The files are read again, because Snakemake's own reading drops a repeated key in silence.
 try:
-    settings = load_config(config, workflow.overwrite_configfiles)
-    bank_plan = BankPlan(settings)
+    settings = load_config(workflow.overwrite_configfiles, workflow.config_settings.config)
+    shard_plan = ShardPlan(settings, on_cluster=workflow.non_local_exec or workflow.remote_exec)
+    bank_plan = BankPlan(settings, shard_plan)
 except ValueError as error:
     print(f"error: {error}", file=sys.stderr)
     sys.exit(2)
 
-PYTHON = python_command()
-JOB = f"{PYTHON} -m success_rates.workflow.job"
-MAIN_BANKS = list(settings.orders if settings.is_study else PROBLEMS)
-if not settings.is_study:
-    use_the_papers_packages()
+PAGE = str(layout.SUMMARY / "summary.html" if settings.is_study else layout.REPORT)
+# Every rule hands its request to the one program that runs jobs.
+RUN_JOB = f"printf %s {{params.request:q}} | {job_command()} {{log:q}}"
+
+show_progress(workflow, PAGE)
+mend_slurm(workflow)
 
 
 rule all:
     input:
-        "results/summary/summary.csv" if settings.is_study else "results/report.html",
+        PAGE,
 
 
 rule banks:
     input:
-        expand("results/banks/{experiment}.parquet", experiment=MAIN_BANKS),
+        bank_files(settings, *(settings.entries if settings.is_study else PROBLEMS)),
 
 
 include: "workflow/rules/banks.smk"

@@ -1,28 +1,65 @@
 $schema: https://json-schema.org/draft/2020-12/schema
-description: The names and limits of a problem's settings are checked by its class in gp_problems.
+description: The names and limits of a problem's settings are in gp_problems.
 type: object
 additionalProperties: false
 required: [seed, scale, engine, archive, experiments]
 properties:
-  seed: { type: integer, minimum: 0, maximum: 18446744073709551615 }
+  seed: &seed { type: integer, minimum: 0, maximum: 18446744073709551615 }
+  resampling_seed: *seed
   scale: { type: number, exclusiveMinimum: 0, maximum: 10000000 }
   engine: { enum: [compiled, deap] }
   archive: { type: boolean }
   archive_folder: { type: string }
   shard_size: { type: integer, minimum: 1 }
   shard_minutes: { type: number, exclusiveMinimum: 0, maximum: 100000 }
+
   experiments:
     type: object
     additionalProperties: false
     properties:
-      ant: { $ref: "#/$defs/of_problem" }
-      multiplexer: { $ref: "#/$defs/of_problem" }
-      parity: { $ref: "#/$defs/of_problem" }
-      regression: { $ref: "#/$defs/of_problem" }
-      ant-progn4: { $ref: "#/$defs/of_problem" }
-      multiplexer-1024: { $ref: "#/$defs/of_problem" }
-      olson-a: { $ref: "#/$defs/of_problem" }
-      olson-b: { $ref: "#/$defs/of_problem" }
+      ant: &fixed_bank
+        type: object
+        additionalProperties: false
+        required: [problem, runs]
+        properties: &of_fixed_bank
+          problem: &problem { enum: [ant, multiplexer, parity, regression] }
+          runs: &runs { type: integer, minimum: 1, maximum: 10000000 }
+          settings: { type: object }
+          history: { type: boolean }
+          seconds_per_run: &seconds { type: number, exclusiveMinimum: 0, maximum: 10000000 }
+      multiplexer: *fixed_bank
+      parity: *fixed_bank
+      regression: *fixed_bank
+      parity-50000:
+        type: object
+        additionalProperties: false
+        properties: { continues: { const: parity }, runs: *runs }
+      ant-progn4: *fixed_bank
+      multiplexer-1024: *fixed_bank
+      olson-a: *fixed_bank
+      olson-b: *fixed_bank
+      parameters-ant: &of_problem
+        type: object
+        additionalProperties: false
+        required: [problem]
+        if: &stops_when_precise { required: [until] }
+        else: &has_runs { required: [runs] }
+        properties:
+          <<: *of_fixed_bank
+          until: &until
+            type: object
+            additionalProperties: false
+            required: [half_width]
+            properties:
+              half_width: { type: number, minimum: 0.001, exclusiveMaximum: 0.5 }
+          grid: &grid
+            type: object
+            minProperties: 1
+            additionalProperties: { type: array, minItems: 1 }
+      parameters-multiplexer: *of_problem
+      parameters-parity: *of_problem
+      parameters-regression: *of_problem
+
   study:
     type: object
     minProperties: 1
@@ -30,30 +67,35 @@ properties:
     propertyNames: { type: string, pattern: '^\w[\w.+=-]{0,59}\Z' }
     additionalProperties:
       if: { required: [function] }
-      then: { $ref: "#/$defs/of_function" }
-      else: { $ref: "#/$defs/of_problem" }
+      else: *of_problem
+      then:
+        type: object
+        additionalProperties: false
+        if: *stops_when_precise
+        else: *has_runs
+        properties:
+          function: { type: string, pattern: '^\w+(\.\w+)*:\w+\Z' }
+          version: { type: [string, number] }
+          inputs: { type: array, items: { type: string } }
+          runs: *runs
+          until: *until
+          settings: { type: object }
+          grid: *grid
+          history: { type: boolean }
+          seconds_per_run: *seconds
 
-$defs:
-  runs: { type: integer, minimum: 1, maximum: 10000000 }
-  seconds: { type: number, exclusiveMinimum: 0, maximum: 10000000 }
-  of_problem:
+  summary:
     type: object
     additionalProperties: false
-    required: [problem, runs]
     properties:
-      problem: { enum: [ant, multiplexer, parity, regression] }
-      runs: { $ref: "#/$defs/runs" }
-      settings: { type: object }
-      history: { type: boolean }
-      seconds_per_run: { $ref: "#/$defs/seconds" }
-  of_function:
-    type: object
-    additionalProperties: false
-    required: [function, runs]
-    properties:
-      function: { type: string, pattern: '^\w+(\.\w+)*:\w+\Z' }
-      version: { type: [string, number] }
-      runs: { $ref: "#/$defs/runs" }
-      settings: { type: object }
-      history: { type: boolean }
-      seconds_per_run: { $ref: "#/$defs/seconds" }
+      by: { type: [array, string], items: { type: string } }
+      within: { type: string }
+      baseline: { type: string }
+      alpha: { type: number, minimum: 1.0e-9, maximum: 0.5 }
+      method: { enum: [wilson, wald, agresti-coull, clopper-pearson, jeffreys] }
+      population: { type: integer, minimum: 1, maximum: 1000000000 }
+      target: { type: number }
+      targets: { type: array, minItems: 1, items: { type: number } }
+      maximize: { type: boolean }
+      evaluations: { type: string }
+      budget: { type: number, minimum: 0 }

@@ -13,9 +13,9 @@ from success_rates.workflow import layout
 log = logging.getLogger("success_rates")
 
 
-def draw(name: str, seed: int, settings: dict[str, Any]) -> None:
+def draw(name: str, banks: list[str], seed: int, settings: dict[str, Any]) -> None:
     target = TARGETS[name]
-    write_target(target, _sources(target.banks, seed, settings))
+    write_target(target, _sources(banks, seed, settings))
     log.debug("wrote %s", ", ".join(target.files))
 
 
@@ -23,7 +23,6 @@ def report(banks: list[str], seed: int, settings: dict[str, Any]) -> None:
     from figures.report.page import write_report  # only this job needs it
 
     write_report(_sources(banks, seed, settings))
-    log.info("The report is %s", layout.RESULTS / "report.html")
 
 
 def _sources(banks: Iterable[str], seed: int, settings: dict[str, Any]) -> Sources:

@@ -5,13 +5,17 @@ from typing import Any
 
 from figures.targets import PAPER_BANKS, TARGETS, Target
 from gp_problems.catalogue import described
-from success_rates.workflow import layout, requests
-from success_rates.workflow.code_inputs import code_inputs
+from success_rates.workflow import layout
+from success_rates.workflow.bank_plan import bank_files
+from success_rates.workflow.code_inputs import code_inputs, page_inputs
 from success_rates.workflow.config import Config
+from success_rates.workflow.requests import Request
+
+JOBS = "figures.workflow.jobs"
 
 
 class TargetPlan:
-    """The answers that the rules in workflow/rules/paper.smk need."""
+    """The inputs and the request of each rule in workflow/rules/paper.smk."""
 
     def __init__(self, config: Config) -> None:
         self.config = config
@@ -24,35 +28,38 @@ class TargetPlan:
 
     def inputs(self, target: Target) -> list[Any]:
         return [
-            *(str(layout.bank_path(name)) for name in target.banks),
+            *bank_files(self.config, *target.banks),
             *(outputs([needed])[0] for needed in target.needs),
             *code_inputs(target.module, "figures.output"),
             *map(str, sorted(layout.PRINTED_VALUES.glob("*.csv"))),
-            requests.on_file(target.name, self.request(target)),
+            self.request(target).inputs,
         ]
 
-    def request(self, target: Target) -> str:
-        settings = self._settings() if target.reads_settings else {}
-        return requests.encode(name=target.name, seed=self.config.seed, settings=settings)
+    def request(self, target: Target) -> Request:
+        sources = self._sources(target.banks, target.reads_settings)
+        return Request(f"{JOBS}.draw", {"name": target.name, **sources}, target.name)
 
     def report_inputs(self) -> list[Any]:
         return [
-            *(str(layout.bank_path(name)) for name in self.config.orders),
+            *bank_files(self.config, *self.config.entries),
             *outputs(self.targets),
-            *code_inputs("figures.report.page"),
+            *page_inputs("figures.report.page"),
             str(layout.HOME / "figures" / "targets.py"),
-            requests.on_file("report", self.report_request()),
+            self.report_request().inputs,
         ]
 
-    def report_request(self) -> str:
-        banks = list(self.config.orders)
-        return requests.encode(banks=banks, seed=self.config.seed, settings=self._settings())
+    def report_request(self) -> Request:
+        return Request(f"{JOBS}.report", self._sources(self.config.entries, True), "report")
 
-    def _settings(self) -> dict[str, dict[str, Any]]:
+    def _sources(self, entries: Iterable[str], with_settings: bool) -> dict[str, Any]:
+        papers = (self.config.entries[name][0] for name in PAPER_BANKS if with_settings)
         return {
-            name: {"runs": order.runs, **described(name, order.experiment.settings)}
-            for name, order in self.config.orders.items()
-            if name in PAPER_BANKS
+            "banks": [order.bank for entry in entries for order in self.config.entries[entry]],
+            "seed": self.config.resampling_seed,
+            "settings": {
+                order.bank: {"runs": order.runs, **described(order.bank, order.experiment.settings)}
+                for order in papers
+            },
         }
 
 

@@ -8,4 +8,3 @@ retries: 2 # the second attempt asks for twice the memory and time, the third fo
 keep-going: true
 show-failed-logs: true
 latency-wait: 60
-slurm-status-command: squeue # works with and without an accounting database

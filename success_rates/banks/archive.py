@@ -2,82 +2,98 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pyarrow.compute as pc
 
+from gp_problems.catalogue import PROBLEMS
 from success_rates.banks.evolving import evolve_runs
 from success_rates.banks.format import FORMAT_VERSION, Bank, BankError, read_expected, write_bank
 from success_rates.banks.provenance import this_platform
-from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
+from success_rates.experiments.orders import Order
 
 MANIFEST = "manifest.json"
 REMEDY = "restore the archive, or evolve the bank with --config archive=no"
-REPLAY_EVERY = 100
+REPLAY_EVERY = 100  # in the paper's four banks, which are named after their problems
+REPLAY_OTHERS_EVERY = 1000
 DEAP_RUNS = 3
 DEAP_GENERATIONS = range(4, 9)  # long enough to breed, and short enough for a second or two each
 RATE_ALPHA = 0.001
 
 
-def write_archive(banks: Mapping[str, tuple[Shards, int]], folder: Path) -> None:
-    """Merge so many runs from each experiment's shards into `folder`, with a manifest."""
+def write_archive(banks: Iterable[tuple[str, Bank, float]], folder: Path) -> None:
+    """Store banks, each given with its name and its CPU seconds, and a manifest of them."""
     entries = {}
-    for name, (shards, size) in banks.items():
-        bank, path = shards.merge(size), folder / f"{name}.parquet"
+    for name, bank, cpu_seconds in banks:
+        path = folder / f"{name}.parquet"
         write_bank(bank, path)
         entries[name] = {
             **bank.identity,
-            "runs": size,
+            "runs": bank.runs,
             "successes": bank.successes,
             "sha256": _sha256(path),
-            "cpu_seconds": round(shards.cpu_seconds(size)),
+            "cpu_seconds": round(cpu_seconds),
             **bank.provenance,
         }
     manifest = {"format_version": FORMAT_VERSION, "banks": entries}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
-def find(experiment: Experiment, runs: int, folder: Path) -> dict[str, Any] | None:
-    """The manifest's entry for exactly these runs, if it has one."""
-    path = folder / MANIFEST
-    try:
-        manifest = json.loads(path.read_bytes())
-        version, entry = manifest["format_version"], manifest["banks"].get(experiment.name, {})
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise BankError(f"{path} is missing or unreadable ({error}): {REMEDY}") from error
-    if version != FORMAT_VERSION:
-        raise BankError(f"{path} has format {version}: upgrade success-rates")
-    wanted = {**experiment.identity, "runs": runs}
-    return entry if all(entry.get(key) == value for key, value in wanted.items()) else None
+class Archive:
+    def __init__(self, folder: Path) -> None:
+        self.folder, path = folder, folder / MANIFEST
+        try:
+            manifest = json.loads(path.read_bytes())
+            version, self._entries = manifest["format_version"], dict(manifest["banks"])
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise BankError(f"{path} is missing or unreadable ({error}): {REMEDY}") from error
+        if version > FORMAT_VERSION:
+            raise BankError(f"{path} has format {version}: upgrade success-rates")
 
+    def digest(self, order: Order) -> str | None:
+        """The SHA-256 of the file with exactly the runs ordered, if there is one."""
+        entry = self._entries.get(order.bank, {})
+        stopping = entry.get("stopping", {})
+        size = stopping.get("most_runs", entry.get("runs")), stopping.get("half_width")
+        is_same = all(entry.get(key) == value for key, value in order.experiment.identity.items())
+        return entry["sha256"] if is_same and size == (order.runs, order.half_width) else None
 
-def checked_bank(experiment: Experiment, runs: int, folder: Path) -> Bank:
-    """An archived bank, after some of its runs have been evolved again on both engines."""
-    path = folder / f"{experiment.name}.parquet"
-    bank = read_expected(path, experiment.identity, range(runs), REMEDY)
-    if _sha256(path) != (find(experiment, runs, folder) or {}).get("sha256"):
-        raise BankError(f"{path} has been altered (it is not the file in the manifest): {REMEDY}")
-
-    # Regression calls the C library's sin, cos, exp and log, which may round otherwise here.
-    exact = experiment.problem != "regression" or bank.provenance["platforms"] == [this_platform()]
-    spread = list(range(min(REPLAY_EVERY, runs) // 2, runs, REPLAY_EVERY))
-    check = {}
-    for prefix, engine, numbers in (("", "compiled", spread), ("deap_", "deap", _short_runs(bank))):
-        differing = _differing_runs(experiment, bank, numbers, engine)
-        if differing and exact:
-            stored, evolved = differing[0]
+    def checked_bank(self, order: Order) -> Bank:
+        """An archived bank, after some of its runs have been evolved again."""
+        path, experiment = self.folder / f"{order.bank}.parquet", order.experiment
+        runs = range(self._entries[order.bank]["runs"])
+        bank = read_expected(path, experiment.identity, runs, REMEDY)
+        if _sha256(path) != self.digest(order):
             raise BankError(
-                f"{path}: run {stored['run']} is stored as {stored}, but the {engine} engine "
-                f"gives {evolved}: {REMEDY}"
+                f"{path} has been altered (it is not the file in the manifest): {REMEDY}"
             )
-        if differing:
-            _check_rates_agree(differing, path)
-        check[f"{prefix}replayed"] = len(numbers)
-        check[f"{prefix}identical"] = len(numbers) - len(differing)
-    return bank.noting(origin="archive", archive_check=check)
+
+        # Regression calls the C library's sin, cos, exp and log, which may round otherwise here.
+        exact = experiment.problem != "regression" or bank.metadata["platforms"] == [
+            this_platform()
+        ]
+        is_papers = order.bank in PROBLEMS
+        every = REPLAY_EVERY if is_papers else REPLAY_OTHERS_EVERY
+        check = {}
+        for prefix, engine, numbers in (
+            ("", "compiled", list(runs[min(every, bank.runs) // 2 :: every])),
+            ("deap_", "deap", _short_runs(bank) if is_papers else []),
+        ):
+            differing = _differing_runs(experiment, bank, numbers, engine)
+            if differing and exact:
+                stored, evolved = differing[0]
+                raise BankError(
+                    f"{path}: run {stored['run']} is stored as {stored}, but the {engine} engine "
+                    f"gives {evolved}: {REMEDY}"
+                )
+            if differing:
+                _check_rates_agree(differing, path)
+            check[f"{prefix}replayed"] = len(numbers)
+            check[f"{prefix}identical"] = len(numbers) - len(differing)
+        return bank.noting(origin="archive", archive_check=check)
 
 
 Row = dict[str, Any]

@@ -1,66 +1,93 @@
 """The jobs that make banks."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
 
-from success_rates.banks import archive
+from success_rates.banks.archive import Archive, write_archive
 from success_rates.banks.format import Bank, write_bank
-from success_rates.banks.shards import Shards
-from success_rates.experiments.experiment import Experiment
+from success_rates.banks.shards import Shards, split
+from success_rates.experiments.orders import Order
 from success_rates.workflow import layout
-from success_rates.workflow.config import searching
+from success_rates.workflow.shard_plan import is_evolved
 
 log = logging.getLogger("success_rates")
 PROGRESS_SECONDS = 10
-LATENCY_SECONDS = 60
+StoredOrder = dict[str, Any]
 
 
 def evolve(
-    experiment: dict[str, Any], first: int, last: int, engine: str, module_folders: list[str]
+    orders: list[StoredOrder], shard: list[int] | None, shard_size: int, engine: str, cores: int
 ) -> None:
-    shards, shard = _shards(experiment), range(first, last + 1)
-    with searching(module_folders):
-        shards.evolve(shard, engine, watch=_with_progress)
-    log.debug("wrote %s", shards.path(shard))
+    """Evolve one shard, given as its start and stop, or else all that the orders still lack."""
+    for order in map(Order.from_json, orders):
+        shards, rule = _shards(order), order.stopping_rule
+        log.debug("evolving into %s", shards.folder)
+        if shard:
+            shards.evolve(range(*shard), engine, _with_progress, cores)
+        elif rule:
+            shards.evolve_until(rule, engine, shard_size, cores, _with_progress)
+        else:
+            for gap in shards.cover(order.runs)[1]:
+                for part in split(gap, shard_size):
+                    shards.evolve(part, engine, _with_progress, cores)
 
 
-def merge(experiment: dict[str, Any], runs: int) -> None:
-    shards = _shards(experiment)
+def merge(orders: list[StoredOrder], latency: int) -> None:
+    banks = [_stored(order, _merged(order, latency)) for order in map(Order.from_json, orders)]
+    engines = {engine for bank in banks for engine in bank["engines"]}
+    _announce(banks, f"evolved ({', '.join(sorted(engines))})")
+
+
+def unarchive(orders: list[StoredOrder], source: dict[str, Any]) -> None:
+    kept = Archive(Path(source["folder"]))
+    banks = [_stored(order, kept.checked_bank(order)) for order in map(Order.from_json, orders)]
+    check: Counter[str] = Counter()
+    for bank in banks:
+        check.update(bank["archive_check"])
+    origin = "taken from the archive. Evolved again and identical: {identical:,} of {replayed:,}"
+    if check["deap_replayed"]:
+        origin += ", and {deap_identical} of {deap_replayed} on DEAP"
+    _announce(banks, origin.format_map(check))
+
+
+def archive(orders: list[StoredOrder], latency: int) -> None:
+    def with_cost(order: Order) -> tuple[str, Bank, float]:
+        bank = _merged(order, latency)
+        return order.bank, bank, _shards(order).cpu_seconds(bank.runs)
+
+    write_archive(map(with_cost, map(Order.from_json, orders)), layout.RESULTS / "archive")
+
+
+def _shards(order: Order) -> Shards:
+    return Shards(order.experiment, layout.SHARDS)
+
+
+def _merged(order: Order, latency: int) -> Bank:
+    shards, rule = _shards(order), order.stopping_rule
     # Snakemake has waited for the receipts, but a shared file system can show the shards later.
-    deadline = monotonic() + LATENCY_SECONDS
-    while shards.cover(runs)[1] and monotonic() < deadline:
+    deadline = monotonic() + latency
+    while not is_evolved(order) and monotonic() < deadline:
         sleep(1)
-    bank = shards.merge(runs)
-    _store(bank, f"evolved ({', '.join(bank.provenance['engines'])})")
+    return shards.merge_until(rule) if rule else shards.merge(order.runs)
 
 
-def unarchive(experiment: dict[str, Any], runs: int, source: dict[str, str]) -> None:
-    bank = archive.checked_bank(Experiment(**experiment), runs, Path(source["folder"]))
-    check = bank.provenance["archive_check"]
-    _store(
-        bank,
-        "taken from the archive. Evolved again and identical: "
-        f"{check['identical']:,} of {check['replayed']:,} runs on the compiled engine, "
-        f"{check['deap_identical']} of {check['deap_replayed']} on DEAP",
-    )
+def _stored(order: Order, bank: Bank) -> dict[str, Any]:
+    """Write the bank, and return the facts about it. Its rows need not stay in memory."""
+    write_bank(bank.noting(cell=order.cell) if order.cell else bank, layout.bank_path(order.bank))
+    name = order.cell["grid"] if order.cell else order.bank
+    return bank.metadata | {"name": name, "successes": bank.successes, "runs": bank.runs}
 
 
-def write_archive(orders: list[dict[str, Any]]) -> None:
-    banks = {o["experiment"]["name"]: (_shards(o["experiment"]), o["runs"]) for o in orders}
-    archive.write_archive(banks, layout.RESULTS / "archive")
-
-
-def _shards(experiment: dict[str, Any]) -> Shards:
-    return Shards(Experiment(**experiment), layout.SHARDS)
-
-
-def _store(bank: Bank, origin: str) -> None:
-    name = bank.metadata["experiment"]
-    write_bank(bank, layout.bank_path(name))
-    log.info(f"{name}: {bank.successes:,} of {bank.table.num_rows:,} runs succeeded; {origin}")
+def _announce(banks: list[dict[str, Any]], origin: str) -> None:
+    successes, runs = (sum(bank[key] for bank in banks) for key in ("successes", "runs"))
+    outcome = f"{successes:,} of {runs:,} runs succeeded"
+    if len(banks) > 1:
+        outcome = f"{runs:,} runs in {len(banks):,} cells"
+    log.info(f"{banks[0]['name']}: {outcome}; {origin}")
 
 
 def _with_progress(shard: range) -> Iterator[int]:

@@ -12,7 +12,7 @@ CATALOGUE = "figures.targets"
 
 
 def code_inputs(*modules: str) -> list[str]:
-    """These modules, what they import of ours, and the assets beside them."""
+    """These modules, and every module of ours that they import."""
     found: set[Path] = set()
     waiting = list(modules)
     while waiting:
@@ -20,11 +20,18 @@ def code_inputs(*modules: str) -> list[str]:
         if path and path not in found:
             found.add(path)
             waiting += _imports(path)
-    beside = {path for folder in {path.parent for path in found} for path in folder.iterdir()}
-    assets = {p for p in beside if p.suffix not in ("", ".py") and not p.name.startswith(".")}
-    return sorted(map(str, found | assets))
+    return sorted(map(str, found))
 
 
+def page_inputs(*modules: str) -> list[str]:
+    """As `code_inputs`, with the templates and styles in and under those modules' folders."""
+    code = code_inputs(*modules)
+    folders = {Path(file).parent for file in code} - {CODE / "success_rates"}
+    files = {file for folder in folders for file in folder.rglob("*")}
+    return code + sorted(str(file) for file in files if file.suffix in (".html", ".css"))
+
+
+@cache
 def _source(module: str) -> Path | None:
     root = HOME if module.startswith(PAPER_PACKAGES) else CODE
     path = root.joinpath(*module.split(".")).with_suffix(".py")

@@ -1,11 +1,11 @@
-"""Check the workflow's configuration, and turn it into orders for banks."""
+"""Read the workflow's configuration, validate it, and turn it into orders for banks.
 
-import json
+Every mistake in a configuration is found here, before anything is planned.
+"""
+
 import math
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,88 +14,93 @@ import yaml
 
 from gp_problems.catalogue import PROBLEMS
 from success_rates.banks.format import MAX_RUNS
-from success_rates.experiments.experiment import Experiment
+from success_rates.experiments.grid import MOST_CELLS
+from success_rates.experiments.orders import Order, orders_of, scaled
 from success_rates.experiments.settings import parse_value
-from success_rates.experiments.versions import source_version
+from success_rates.experiments.study_file import TEXT_KEYS, read_yaml
 from success_rates.workflow import layout
 
-_TEXT_KEYS = {"archive_folder", "function", "version"}
-
-
-@dataclass(frozen=True)
-class Order:
-    """A bank to be made: the first `runs` runs of an experiment."""
-
-    experiment: Experiment
-    runs: int
-    seconds_per_run: float | None = None
+MOST_SHARDS = 20_000  # of one bank; Snakemake would take minutes to plan more
 
 
 @dataclass(frozen=True)
 class Config:
-    seed: int
+    entries: dict[str, list[Order]]  # an experiment has one order, and a grid one for each cell
+    is_study: bool  # a user's own experiments, in place of the paper's
+    summary: dict[str, Any]  # a study's options for `summarize`
+    resampling_seed: int
     engine: str
     archive: Path | None
-    orders: dict[str, Order]
-    is_study: bool  # a user's own experiments, in place of the paper's
-    module_folders: list[str]  # where a user's function is looked for first
     shard_size: int | None
     shard_minutes: float | None
 
+    @property
+    def orders(self) -> dict[str, Order]:
+        """By the name of the bank."""
+        return {order.bank: order for orders in self.entries.values() for order in orders}
 
-def load_config(given: Mapping[str, Any], config_files: Sequence[Path] = ()) -> Config:
-    """Raises a ValueError that names the key at fault."""
+
+def load_config(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Config:
+    """The defaults, then `files`, then `overrides`. Raises a ValueError that names the mistake."""
+    given: dict[str, Any] = {}
+    for layer in (*map(_read, (layout.DEFAULTS, *files)), overrides or {}):
+        given = _merged(given, layer)
     config = _typed(given)
-    _validate(config)
-    section = "study" if "study" in config else "experiments"
-    folders = [str(path.resolve()) for path in (*(f.parent for f in config_files), Path())]
-    orders = {}
-    for name, entry in config[section].items():
-        try:
-            if section == "experiments" and name in PROBLEMS and entry["problem"] != name:
-                raise ValueError(f"problem must stay {name}: list other experiments under `study`")
-            with searching(folders):
-                orders[name] = _order(name, entry, config["seed"], config["scale"])
-        except ValueError as error:
-            raise ValueError(f"config: {section}.{name}: {error}") from error
-    uses_archive = config["archive"] and section == "experiments"
+    _check_schema(config)
+    is_study = "study" in config
+    folders = [path.resolve() for path in (*(file.parent for file in files), Path())]
+    entries = _entries(config, "study" if is_study else "experiments", folders)
+    if "summary" in config and not is_study:
+        raise ValueError("config: summary is for a study: list your experiments under `study`")
+    uses_archive = config["archive"] and not is_study
     return Config(
-        seed=config["seed"],
+        entries=entries,
+        is_study=is_study,
+        summary=_summary_options(config.get("summary", {}), entries),
+        resampling_seed=config.get("resampling_seed", config["seed"]),
         engine=config["engine"],
         archive=Path(config.get("archive_folder", layout.ARCHIVE)) if uses_archive else None,
-        orders=orders,
-        is_study=section == "study",
-        module_folders=folders,
         shard_size=config.get("shard_size"),
         shard_minutes=config.get("shard_minutes"),
     )
 
 
-@contextmanager
-def searching(folders: Sequence[str]) -> Iterator[None]:
-    """Let imports find modules in `folders` first."""
-    before = sys.path.copy()
-    sys.path[:0] = folders
-    try:
-        yield
-    finally:
-        sys.path[:] = before
+def _read(path: Path) -> dict[str, Any]:
+    config = read_yaml(path)
+    if config.pop("__use_yte__", False):  # a template, which only Snakemake can fill in
+        from snakemake.common.configfile import load_configfile
+
+        return load_configfile(path)
+    return config
+
+
+def _merged(earlier: Any, later: Any) -> Any:
+    if not isinstance(earlier, Mapping) or not isinstance(later, Mapping):
+        return later
+    return {**earlier, **{key: _merged(earlier.get(key), value) for key, value in later.items()}}
 
 
 def _typed(section: Any) -> Any:
-    """`--config` leaves `no` and every nested value as text, and YAML does the same to 1e-3."""
-    if not isinstance(section, Mapping):
-        value = parse_value(section)
-        if isinstance(value, float) and math.isnan(value):
-            return "nan"  # as a number it would slip through every limit of the schema
-        return int(value) if isinstance(value, float) and value.is_integer() else value
-    untouched = _TEXT_KEYS | {"settings"} if "function" in section else _TEXT_KEYS
-    return {
-        str(key): value if key in untouched else _typed(value) for key, value in section.items()
-    }
+    """`--config` leaves `no` and every nested value as text."""
+    if isinstance(section, list):
+        return [_typed(item) for item in section]
+    if isinstance(section, Mapping):
+        # A function's settings are its own business, and reach it as they are.
+        as_given = TEXT_KEYS | {"grid", "settings"} if _names_a_function(section) else TEXT_KEYS
+        return {
+            str(key): value if key in as_given else _typed(value) for key, value in section.items()
+        }
+    value = parse_value(section)
+    if isinstance(value, float) and math.isnan(value):
+        return "nan"  # as a number it would slip through every limit of the schema
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _validate(config: dict[str, Any]) -> None:
+def _names_a_function(section: Mapping[str, Any]) -> bool:
+    return isinstance(section.get("function"), str)
+
+
+def _check_schema(config: dict[str, Any]) -> None:
     schema = yaml.safe_load(layout.SCHEMA.read_bytes())
     errors = jsonschema.Draft202012Validator(schema).iter_errors(config)
     # A misspelt key also leaves a required one missing, and is the more useful to hear of.
@@ -119,24 +124,55 @@ def _validate(config: dict[str, Any]) -> None:
     raise ValueError(": ".join(filter(None, ("config", where, message))))
 
 
-def _order(name: str, entry: dict[str, Any], seed: int, scale: float) -> Order:
-    runs = max(1, round(entry["runs"] * scale))
+def _entries(config: dict[str, Any], section: str, folders: list[Path]) -> dict[str, list[Order]]:
+    entries: dict[str, list[Order]] = {}
+    banks: set[str] = set()
+    for name, entry in config[section].items():
+        try:
+            if section == "experiments" and name in PROBLEMS:
+                _check_is_the_papers(name, entry)
+            if "continues" in entry:
+                (first,) = entries[entry["continues"]]
+                orders = [replace(first, bank=name, runs=scaled(entry["runs"], config["scale"]))]
+            else:
+                orders = orders_of(name, entry, config["seed"], config["scale"], folders)
+            _check_size(orders[0].runs, config)
+            if taken := banks & {order.bank for order in orders}:
+                raise ValueError(f"another experiment or cell is called {taken.pop()} too")
+        except ValueError as error:
+            raise ValueError(f"config: {section}.{name}: {error}") from error
+        entries[name] = orders
+        banks |= {order.bank for order in orders}
+        if len(banks) > MOST_CELLS:
+            raise ValueError(f"config: {section} has more than {MOST_CELLS:,} cells in all")
+    return entries
+
+
+def _check_is_the_papers(name: str, entry: Mapping[str, Any]) -> None:
+    if entry["problem"] != name:
+        raise ValueError(f"problem must stay {name}: list other experiments under `study`")
+
+
+def _check_size(runs: int, config: Mapping[str, Any]) -> None:
     if runs > MAX_RUNS:
+        scale = config["scale"]
         raise ValueError(f"scale {scale} asks for {runs:,} runs, and a bank holds {MAX_RUNS:,}")
-    settings, history = entry.get("settings", {}), entry.get("history", False)
-    if function := entry.get("function"):
-        version = f"version {entry['version']}" if "version" in entry else source_version(function)
-        experiment = Experiment(name, seed, function, _as_stored(settings), version, history)
-    else:
-        experiment = Experiment.of_problem(
-            entry["problem"], settings, name=name, seed=seed, history=history
+    if runs > MOST_SHARDS * config.get("shard_size", MAX_RUNS):
+        raise ValueError(
+            f"shard_size {config['shard_size']} cuts its {runs:,} runs into more than "
+            f"{MOST_SHARDS:,} shards"
         )
-    return Order(experiment, runs, entry.get("seconds_per_run"))
 
 
-def _as_stored(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings reach the function, and the bank's metadata, by way of JSON."""
-    try:
-        return json.loads(json.dumps(settings))
-    except TypeError as error:
-        raise ValueError(f"settings: {error}: put the value in quotes") from error
+def _summary_options(given: dict[str, Any], entries: dict[str, list[Order]]) -> dict[str, Any]:
+    """By default, a column for each setting that a grid varies, after the entry's name."""
+    cells = [orders[0].cell for orders in entries.values() if orders[0].cell]
+    columns = list(dict.fromkeys(setting for cell in cells for setting in cell["levels"]))
+    by = given.get("by", ["grid", *columns] if columns and len(entries) > 1 else columns)
+    by = [by] if isinstance(by, str) else by
+    if "within" in given and given["within"] not in by:
+        raise ValueError(
+            f"config: summary.within: {given['within']!r} is not among the summary's columns "
+            f"({', '.join(by) or 'none'}): list them under summary.by"
+        )
+    return given | {"by": by}

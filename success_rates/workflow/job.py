@@ -1,7 +1,7 @@
-"""Run one job of the workflow: `python -m success_rates.workflow.job JOB REQUEST LOG`.
+"""Run one job of the workflow: `python -m success_rates.workflow.job LOG [OPTION=NUMBER ...]`.
 
-JOB names a function as `module.function`, and REQUEST holds its arguments as JSON. Progress goes to
-the log; results and errors go to the console as well.
+Standard input holds the request as JSON. The options, such as the cores, change no result. Progress
+goes to the log; warnings and errors go to the console as well.
 """
 
 import importlib
@@ -15,26 +15,24 @@ from time import process_time
 
 from success_rates.interrupts import stop_at_once_on_ctrl_c
 from success_rates.workflow.layout import CODE, use_the_papers_packages
+from success_rates.workflow.requests import Request
 
 
-def python_command() -> str:
-    """The shell words that start Python on the very code that the Snakefile has imported.
+def job_command() -> str:
+    """The shell words that run a job on the very code that the Snakefile has imported.
 
-    -P keeps a file such as `analysis.py` in the working folder from standing in for a package.
+    -P keeps a file such as `random.py` in the working folder from standing in for a module.
     """
     path = os.pathsep.join(filter(None, (str(CODE), os.environ.get("PYTHONPATH"))))
-    return shlex.join(["env", f"PYTHONPATH={path}", sys.executable, "-P"])
+    return shlex.join(["env", f"PYTHONPATH={path}", sys.executable, "-P", "-m", __name__])
 
 
-def main(job: str, request: str, log_file: str) -> None:
+def main(log_file: str, *options: str) -> None:
     stop_at_once_on_ctrl_c()
     log = _logger(log_file)
-    module, _, function = job.rpartition(".")
-    if not module.startswith("success_rates."):
-        use_the_papers_packages()
+    request = Request(**json.load(sys.stdin))
     try:
-        jobs = importlib.import_module(module)
-        getattr(jobs, function)(**json.loads(request))
+        run_job(request, {key: int(value) for key, value in (o.split("=") for o in options)})
     except Exception as error:
         log.error("error: %s", str(error) or repr(error))
         log.debug("in detail:", exc_info=True)
@@ -42,6 +40,18 @@ def main(job: str, request: str, log_file: str) -> None:
     log.debug(
         "finished in %.1f CPU seconds, with a peak of %d MB", process_time(), peak_megabytes()
     )
+
+
+def run_job(request: Request, options: dict[str, int]) -> None:
+    module, _, function = request.job.rpartition(".")
+    if not module.startswith("success_rates."):
+        use_the_papers_packages()
+    if request.record_as:
+        request.record.unlink(missing_ok=True)
+    getattr(importlib.import_module(module), function)(**request.arguments, **options)
+    if request.record_as:
+        request.record.parent.mkdir(parents=True, exist_ok=True)
+        request.record.write_text(request.text, encoding="utf-8")
 
 
 def peak_megabytes() -> float:

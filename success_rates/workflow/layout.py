@@ -10,6 +10,7 @@ _BUNDLE = CODE / "success_rates" / "bundle"
 HOME = _BUNDLE if _BUNDLE.is_dir() else CODE
 PAPER_PACKAGES = ("analysis", "figures")
 
+DEFAULTS = HOME / "workflow" / "config.yaml"
 SCHEMA = HOME / "workflow" / "config.schema.yaml"
 ARCHIVE = HOME / "data" / "banks"
 PRINTED_VALUES = HOME / "data" / "paper"
@@ -18,10 +19,12 @@ RESULTS = Path("results")
 SHARDS = RESULTS / "shards"
 REQUESTS = RESULTS / ".requests"
 RECEIPTS = RESULTS / ".receipts"
+REPORT = RESULTS / "report.html"
+SUMMARY = RESULTS / "summary"
 
 
-def bank_path(experiment: str) -> Path:
-    return RESULTS / "banks" / f"{experiment}.parquet"
+def bank_path(name: str) -> Path:
+    return RESULTS / "banks" / f"{name}.parquet"
 
 
 def use_the_papers_packages() -> None:

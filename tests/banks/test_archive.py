@@ -6,14 +6,15 @@ import pytest
 
 from success_rates.banks import archive
 from success_rates.banks.evolving import evolve_runs
-from success_rates.banks.format import Bank, BankError, write_bank
-from success_rates.banks.shards import Shards
+from success_rates.banks.format import Bank, BankError
 from success_rates.experiments.experiment import Experiment
+from success_rates.experiments.orders import Order
 
 RUNS = 2000
 EXPERIMENT = Experiment.of_problem(
     "regression", {"population": 30, "generations": 8, "tolerance": 1.5}
 )
+ORDER = Order("regression", EXPERIMENT, RUNS)
 
 
 @pytest.fixture(scope="module")
@@ -29,13 +30,15 @@ def make_archive(evolved, tmp_path):
         table = pa.Table.from_pylist(
             list(map(change, evolved.table.to_pylist())), evolved.table.schema
         )
-        noted = {**evolved.metadata, "cpu_seconds": 1, **provenance}
-        shards = Shards(EXPERIMENT, tmp_path / "shards")
-        write_bank(Bank(table, noted), shards.path(range(RUNS)))
-        archive.write_archive({"regression": (shards, RUNS)}, tmp_path)
+        bank = Bank(table, evolved.metadata | provenance)
+        archive.write_archive([("regression", bank, 1)], tmp_path)
         return tmp_path
 
     return make
+
+
+def checked_bank(folder):
+    return archive.Archive(folder).checked_bank(ORDER)
 
 
 def resize(run):
@@ -43,7 +46,7 @@ def resize(run):
 
 
 def test_a_sound_archive_is_used_and_says_so(make_archive, evolved):
-    bank = archive.checked_bank(EXPERIMENT, RUNS, make_archive())
+    bank = checked_bank(make_archive())
     assert bank.table == evolved.table
     assert bank.provenance["origin"] == "archive"
     assert bank.provenance["archive_check"] == {
@@ -55,16 +58,17 @@ def test_a_sound_archive_is_used_and_says_so(make_archive, evolved):
 
 
 def test_only_the_same_settings_seed_and_size_match(make_archive):
-    folder = make_archive()
-    assert archive.find(EXPERIMENT, RUNS, folder)
-    assert not archive.find(EXPERIMENT, RUNS - 1, folder)
-    assert not archive.find(replace(EXPERIMENT, seed=1), RUNS, folder)
-    assert not archive.find(Experiment.of_problem("regression"), RUNS, folder)
+    kept = archive.Archive(make_archive())
+    assert kept.digest(ORDER)
+    assert not kept.digest(replace(ORDER, runs=RUNS - 1))
+    assert not kept.digest(replace(ORDER, half_width=0.1))
+    assert not kept.digest(replace(ORDER, experiment=replace(EXPERIMENT, seed=1)))
+    assert not kept.digest(replace(ORDER, experiment=Experiment.of_problem("regression")))
 
 
 def test_a_run_that_does_not_replay_is_named(make_archive):
     with pytest.raises(BankError, match=r"run 1950 is stored as .* the compiled engine gives"):
-        archive.checked_bank(EXPERIMENT, RUNS, make_archive(resize(1950)))
+        checked_bank(make_archive(resize(1950)))
 
 
 def test_deap_replays_short_runs(make_archive, evolved):
@@ -72,19 +76,19 @@ def test_deap_replays_short_runs(make_archive, evolved):
         r["run"] for r in evolved.table.to_pylist() if r["success_generation"] in range(4, 9)
     )
     with pytest.raises(BankError, match=rf"run {short} is stored as .* the deap engine gives"):
-        archive.checked_bank(EXPERIMENT, RUNS, make_archive(resize(short)))
+        checked_bank(make_archive(resize(short)))
 
 
 def test_on_another_c_library_regression_reports_the_identical_share(make_archive):
     folder = make_archive(resize(1950), platforms=["another"])
-    check = archive.checked_bank(EXPERIMENT, RUNS, folder).provenance["archive_check"]
+    check = checked_bank(folder).provenance["archive_check"]
     assert (check["identical"], check["replayed"]) == (19, 20)
 
 
 def test_on_another_c_library_regression_stops_if_the_rates_disagree(make_archive):
     folder = make_archive(lambda row: {**row, "success": True}, platforms=["another"])
     with pytest.raises(BankError, match="the success rate differs"):
-        archive.checked_bank(EXPERIMENT, RUNS, folder)
+        checked_bank(folder)
 
 
 def test_a_damaged_archive_is_never_used(make_archive, damage):
@@ -92,7 +96,7 @@ def test_a_damaged_archive_is_never_used(make_archive, damage):
     folder = make_archive()
     spoil(folder / "regression.parquet")
     with pytest.raises(BankError, match=rf"regression\.parquet .*{complaint}") as error:
-        archive.checked_bank(EXPERIMENT, RUNS, folder)
+        checked_bank(folder)
     assert "archive=no" in str(error.value) or "upgrade" in str(error.value)
 
 
@@ -102,7 +106,7 @@ def test_a_bank_that_is_not_the_manifests_is_never_used(make_archive):
     make_archive(resize(7))
     (folder / archive.MANIFEST).write_text(manifest)
     with pytest.raises(BankError, match="not the file in the manifest"):
-        archive.checked_bank(EXPERIMENT, RUNS, folder)
+        checked_bank(folder)
 
 
 @pytest.mark.parametrize(
@@ -112,4 +116,4 @@ def test_a_bank_that_is_not_the_manifests_is_never_used(make_archive):
 def test_a_damaged_manifest_is_named(tmp_path, manifest, complaint):
     (tmp_path / archive.MANIFEST).write_text(manifest)
     with pytest.raises(BankError, match=rf"manifest\.json .*{complaint}"):
-        archive.find(EXPERIMENT, RUNS, tmp_path)
+        archive.Archive(tmp_path)

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -5,13 +6,19 @@ import signal
 import subprocess
 import sys
 import time
-from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import yaml
+
+from success_rates.workflow import layout, requests
+from success_rates.workflow.bank_plan import BankPlan
+from success_rates.workflow.config import load_config
+from success_rates.workflow.job import run_job
+from success_rates.workflow.shard_plan import ShardPlan
 
 CHECKOUT = Path(__file__).parents[2]
 PATIENCE = 600  # seconds; only there so that a hang ends
@@ -23,15 +30,20 @@ class Outcome:
     output: str
 
     @property
-    def jobs(self):
-        """How many jobs of each rule finished."""
-        return Counter(re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.output))
+    def steps(self):
+        """What the console says of each finished job."""
+        return re.findall(r"^\[\d+/\d+\] (.*)", self.output, re.MULTILINE)
 
     @property
     def shards(self):
-        """The shards that were started, as (experiment, first run, last run)."""
-        found = re.findall(r"Evolving runs (\d+) to (\d+) of (\S+)-\w{12}", self.output)
+        """The shards that were evolved, as (experiment, first run, last run)."""
+        found = re.findall(r"\] Evolving runs (\d+) to (\d+) of (\S+)-\w{12}", self.output)
         return sorted((name, int(first), int(last)) for first, last, name in found)
+
+    @property
+    def planned(self):
+        """The rules that a dry run lists."""
+        return set(re.findall(r"^(\S+) +\d+$", self.output, re.MULTILINE)) - {"total", "all"}
 
 
 @dataclass
@@ -88,6 +100,9 @@ class Project:
     def files(self):
         return Path(f"{self.root}{self.folder}")
 
+    def snapshot(self):
+        return {path: path.stat().st_mtime_ns for path in self.files.glob("results/**/*")}
+
     def shard_files(self):
         return sorted(self.files.glob("results/shards/*/*.parquet"))
 
@@ -121,9 +136,45 @@ def can_unshare():
     return works
 
 
+@pytest.fixture
+def make_banks(tmp_path, monkeypatch):
+    """Plan and run the jobs behind some banks in this process, which spares starting Snakemake.
+
+    Returns the tasks that were evolved, such as "0-9" or "banks-0-3".
+    """
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, **options):
+        run_job(requests.Request(**json.loads(text)), options)
+
+    def make(config, *entries, cores=1):
+        settings = load_config(overrides=config)
+        shards = ShardPlan(settings, on_cluster=False)
+        banks, evolved = BankPlan(settings, shards), []
+        for entry in entries or settings.entries:
+            if banks.is_archived(entry):
+                run(banks.request(entry).text)
+                continue
+            for receipt in shards.receipts(entry):
+                key, part = Path(receipt).relative_to(layout.RECEIPTS).parts
+                run(shards.request(SimpleNamespace(key=key, part=part)), cores=cores)
+                evolved.append(part)
+            run(banks.request(entry).text, latency=0)
+        return evolved
+
+    return make
+
+
 @pytest.fixture(scope="session")
 def tiny_paper():
     """Every experiment of the paper's workflow, with few and small runs."""
-    defaults = yaml.safe_load((CHECKOUT / "workflow" / "config.yaml").read_text())
-    small = {"runs": 40, "settings": {"population": 100, "generations": 10}}
-    return {"experiments": dict.fromkeys(defaults["experiments"], small)}
+    experiments = {}
+    for name, entry in yaml.safe_load(layout.DEFAULTS.read_text())["experiments"].items():
+        if "grid" in entry:
+            grid = {"population": [20, 50], "tournament_size": [2, 7]}
+            experiments[name] = {"runs": 10, "settings": {"evaluations": 200}, "grid": grid}
+        elif "continues" in entry:
+            experiments[name] = {"runs": 80}
+        else:
+            experiments[name] = {"runs": 40, "settings": {"population": 50, "generations": 10}}
+    return {"experiments": experiments}

@@ -39,10 +39,13 @@ TaskPlugin=task/none
 MpiDefault=none
 SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
 SlurmdParameters=config_overrides
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=usual Nodes=localhost Default=YES
-PartitionName=other Nodes=localhost
+PartitionName=all Nodes=localhost
+PartitionName=urgent Nodes=localhost PriorityTier=2
 CONF
 
 mungekey --keyfile=$state/munge.key

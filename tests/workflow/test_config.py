@@ -1,24 +1,27 @@
+import json
 from pathlib import Path
 
 import pytest
-import yaml
-from snakemake.utils import update_config
 
 from success_rates.workflow import costs
 from success_rates.workflow.bank_plan import BankPlan
 from success_rates.workflow.config import load_config
+from success_rates.workflow.shard_plan import ShardPlan
 
-DEFAULTS = Path(__file__).parents[2] / "workflow" / "config.yaml"
+OWN = "function: 'json:dumps', runs: 5"
 
 
-def configured(overrides):
-    config = yaml.safe_load(DEFAULTS.read_text())
-    update_config(config, yaml.safe_load(overrides))
-    return load_config(config)
+@pytest.fixture
+def configured(tmp_path):
+    def configured(text, name="mine.yaml"):
+        (tmp_path / name).write_text(text)
+        return load_config([tmp_path / name])
+
+    return configured
 
 
 @pytest.mark.parametrize(
-    ("overrides", "message"),
+    ("text", "message"),
     [
         ("scael: 2", "unknown key 'scael'"),
         ("scale: 0", "scale: 0 is less than"),
@@ -26,48 +29,104 @@ def configured(overrides):
         ("scale: 1000", "experiments.ant: scale 1000 asks for 100,000,000 runs"),
         ("engine: fast", "engine: 'fast' is not one of"),
         ("archive: perhaps", "archive: 'perhaps'"),
-        ("shard_size: 1\narchive: no", "shard_size: 1 cuts the 100,000 runs of ant"),
+        ("shard_size: 1\narchive: no", "ant: shard_size 1 cuts its 100,000 runs"),
+        ("summary: {alpha: 0.01}", "summary is for a study"),
         ("experiments: {aunt: {runs: 5}}", "unknown key 'aunt'.*under `study`"),
         ("experiments: {ant: {problem: aunt}}", "experiments.ant.problem: 'aunt' is not one of"),
         ("experiments: {ant: {problem: parity}}", "experiments.ant: problem must stay ant"),
         ("experiments: {ant: {settings: {populaton: 5}}}", "ant has no setting 'populaton'"),
+        ("experiments: {ant: {grid: {population: [5]}}}", "unknown key 'grid'"),
         ("study: {a: {problem: ant, rnus: 5}}", "study.a: unknown key 'rnus'"),
         ("study: {a: {runs: 5}}", "study.a: 'problem' is a required"),
+        ("study: {a: {problem: ant}}", "study.a: 'runs' is a required"),
         ("study: {../a: {problem: ant, runs: 5}}", "'../a' must do as a file name"),
         ("study: {a: {function: mine.py, runs: 5}}", "not of the form module:function"),
         ("study: {a: {function: 'nowhere:run', runs: 5}}", "study.a: no module 'nowhere'"),
+        (f"study: {{a: {{{OWN}, inputs: [absent.csv]}}}}", "inputs: there is no .*absent.csv"),
+        (f"study: {{a: {{{OWN}, grid: {{day: [2020-01-01]}}}}}}", "JSON cannot hold"),
+        ("study: {a: {problem: ant, until: {half_width: 3}}}", "until.half_width: 3 is greater"),
+        ("study: {a: {problem: ant, runs: 5, grid: {steps: 5}}}", "steps: 5 is not of type 'array"),
+        ("study: {a: {problem: ant, runs: 5, grid: {steps: [5, 0]}}}", "steps must be"),
+        ("study: {a: {problem: ant, runs: 5, grid: {steps: [5, 5.0]}}}", "the level 5 twice"),
+        (f"study: {{a: {{{OWN}, settings: {{n: 1}}, grid: {{n: [2]}}}}}}", "n is under both"),
+        (f"study: {{a: {{{OWN}, grid: {{n: [2]}}}}, a+n=2: {{{OWN}}}}}", "called a\\+n=2 too"),
+        (f"study: {{a: {{{OWN}, grid: {{m: &m {[*range(50)]}, n: *m}}}}}}", "grid has 2,500 cells"),
+        (f"study: {{a: {{{OWN}}}}}\nsummary: {{within: n}}", "summary.within: 'n' is not among"),
+        (f"study: {{a: {{{OWN}}}}}\nsummary: {{basline: a}}", "summary: unknown key 'basline'"),
+        ("study:\n  a: {runs: 5}\n  a: {runs: 6}", "line 3: 'a' is given again, .* line 2"),
+        ("study:\n  a:\n    settings: {}\n    settings: {}", "line 4: 'settings' is given again"),
+        ("seed: 1\nscale: 010", "line 2: YAML would read 010 as 8"),
+        ("shard_minutes: 1:30", "line 1: YAML would read 1:30 as 90"),
+        ("study:\n  a:\n\truns: 5", r"mine\.yaml, line 3: found character '\\t'"),
+        ("seed: 1\nstudy: {a: [1, 2}\n", "line 2: expected ',' or ']'"),
+        ("- ant", "must begin with a key"),
     ],
 )
-def test_a_mistake_is_named(overrides, message):
+def test_a_mistake_is_named(configured, text, message):
     with pytest.raises(ValueError, match=message):
-        BankPlan(configured(overrides))
+        configured(text)
+
+
+def test_names_and_versions_are_as_typed_and_numbers_are_numbers(configured):
+    config = configured(f"""
+study:
+  off: {{{OWN}, version: 1.10, settings: {{rate: 1e-3, on: yes, version: 2}}}}
+  010: {{{OWN}, version: 1.1}}
+  grid: {{{OWN}, version: 010}}
+summary: {{baseline: off}}
+""")
+    experiments = {name: order.experiment for name, order in config.orders.items()}
+    versions = {name: experiment.protocol for name, experiment in experiments.items()}
+    assert versions == {"off": "version 1.10", "010": "version 1.1", "grid": "version 010"}
+    assert experiments["off"].settings == {"rate": 0.001, "on": True, "version": 2}
+    assert config.summary == {"baseline": "off", "by": []}
+
+
+def test_json_and_templates_serve_as_well(configured):
+    expected = configured("seed: 12")
+    assert configured('{\n\t"seed": 12\n}', "mine.json") == expected
+    assert configured("__use_yte__: true\nseed: ?3 * 4") == expected
 
 
 def test_values_that_the_command_line_leaves_as_text_mean_the_same():
-    as_text = "{archive: 'no', scale: '1e-2', experiments: {ant: {settings: {progn4: 'true'}}}}"
-    typed = "{archive: false, scale: 0.01, experiments: {ant: {settings: {progn4: true}}}}"
-    assert configured(as_text) == configured(typed)
-    assert configured(typed).orders["parity"].runs == 50
+    def overridden(archive, scale, progn4):
+        ant = {"ant": {"settings": {"progn4": progn4}}}
+        return load_config(overrides={"archive": archive, "scale": scale, "experiments": ant})
+
+    assert overridden("no", "1e-2", "true") == overridden(False, 0.01, True)
+    assert overridden(False, 0.01, True).orders["parity"].runs == 50
 
 
-def test_the_default_banks_are_the_archived_ones():
-    assert BankPlan(configured("{}")).names(archived=True) == "ant|multiplexer|parity|regression"
-    one_changed = configured("experiments: {ant: {settings: {steps: 400}}}")
-    assert BankPlan(one_changed).names(archived=True) == "multiplexer|parity|regression"
+def test_the_resampling_seed_follows_the_seed_and_changes_no_run(configured):
+    assert configured("seed: 5").resampling_seed == 5
+    assert configured("resampling_seed: 5").resampling_seed == 5
+    assert configured("resampling_seed: 5").orders == load_config().orders
+
+
+def test_the_further_parity_runs_follow_the_settings_of_the_first(configured):
+    orders = configured("experiments: {parity: {settings: {population: 9}}}").orders
+    assert orders["parity-50000"].experiment == orders["parity"].experiment
+
+
+def test_every_default_bank_is_archived(configured):
+    def evolved(config):
+        plan = BankPlan(config, ShardPlan(config, on_cluster=False))
+        return [entry for entry in config.entries if not plan.is_archived(entry)]
+
+    assert evolved(load_config()) == []
+    assert evolved(configured("experiments: {ant: {settings: {steps: 400}}}")) == ["ant"]
+    finer = "experiments: {parameters-ant: {until: {half_width: 0.019}}}"
+    assert evolved(configured(finer)) == ["parameters-ant"]
 
 
 @pytest.mark.parametrize("engine", ["compiled", "deap"])
-def test_cluster_shards_last_between_five_minutes_and_three_hours(engine):
-    config = configured(f"{{engine: {engine}}}")
-    for order in config.orders.values():
-        size = costs.shard_size(order, config, on_cluster=True)
-        assert 5 * 60 < size * costs.seconds_per_run(order, engine) < 3 * 3600
-
-
-def test_a_mistake_stops_snakemake_before_any_job(new_project):
-    project = new_project()
-    outcome = project.attempt("--config", "experiments={ant: {settings: {population: 0}}}")
-    assert outcome.status == 2
-    assert "error: config: experiments.ant: population must be" in outcome.output
-    assert "Traceback" not in outcome.output
-    assert not (project.folder / "results").exists()
+def test_a_cluster_job_is_given_time_to_spare(engine):
+    """The archive's manifest has what the runs really took on the compiled engine."""
+    config = load_config(overrides={"engine": engine})
+    manifest = json.loads((Path(config.archive) / "manifest.json").read_text())["banks"]
+    for name, order in config.orders.items():
+        size = min(costs.shard_size(order, config, on_cluster=True), manifest[name]["runs"])
+        minutes = costs.minutes_to_ask_for(costs.seconds(order, engine, range(size)))
+        slower = 100 if engine == "deap" else 1  # and usually several times more
+        measured = slower * manifest[name]["cpu_seconds"] / manifest[name]["runs"] * size / 60
+        assert measured < minutes < 12 * 60, name

@@ -1,88 +1,94 @@
-"""After a fault, the same command ends with the undisturbed bank and keeps every finished shard."""
+"""After any fault, the same command ends with the undisturbed bank, and keeps every finished shard.
+
+The faults strike one after another in one folder, each time after a further shard is stored.
+"""
 
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
 
-BANK = "results/banks/ant.parquet"
-SHARDS = 4
-CONFIG = {"shard_size": 20, "experiments": {"ant": {"runs": 20 * SHARDS}}}
-
-
-@pytest.fixture(scope="module")
-def undisturbed(new_project):
-    project = new_project(CONFIG)
-    project.run(BANK, shard_size=1000)
-    return project.bank("ant").read_bytes()
+BANK = "results/banks/a.parquet"
+FIXED = {"problem": "ant", "runs": 10, "settings": {"population": 20}}
 
 
 def working_on_a_later_shard(project, snakemake):
-    """Wait until one shard is stored and the worker of another has begun, and return that one."""
+    """Wait until one more shard is stored and the worker of another has begun, and return it."""
+    before = len(project.shard_files())
 
     def worker():
-        stored = {path.stem for path in project.shard_files()}
-        for child in psutil.Process(snakemake.pid).children(recursive=True) if stored else ():
+        stored = {f"/{path.stem}.log" for path in project.shard_files()}
+        children = psutil.Process(snakemake.pid).children(recursive=True)
+        for child in children if len(stored) > before else ():
             try:
                 words = child.cmdline()
             except psutil.Error:
                 continue
-            if (
-                "success_rates.workflow.bank_jobs.evolve" in words
-                and words[-1].split("/")[-1][:-4] not in stored
-            ):
+            if "success_rates.workflow.job" in words and not words[-2].endswith(tuple(stored)):
                 return child
         return None
 
     return project.wait_for(worker)
 
 
-def assert_recovers(project, undisturbed):
-    kept = {path: path.stat().st_mtime_ns for path in project.shard_files()}
-    assert 0 < len(kept) < SHARDS
-    assert not project.bank("ant").exists()
-    assert len(project.run(BANK).shards) == SHARDS - len(kept)
-    assert {path: path.stat().st_mtime_ns for path in kept} == kept
-    assert project.bank("ant").read_bytes() == undisturbed
+def times(project):
+    return {path: path.stat().st_mtime_ns for path in project.shard_files()}
 
 
-def test_ctrl_c(new_project, undisturbed):
-    project = new_project(CONFIG)
+def test_ctrl_c_a_killed_worker_and_a_killed_snakemake(new_project, make_banks):
+    config = {"shard_size": 2, "study": {"a": FIXED}}
+    project = new_project(config)
+
     snakemake = project.start(BANK)
     working_on_a_later_shard(project, snakemake)
     os.killpg(snakemake.pid, signal.SIGINT)
     assert project.finish(snakemake).status != 0
-    assert_recovers(project, undisturbed)
+    kept = times(project)
 
-
-def test_a_killed_worker(new_project, undisturbed):
-    project = new_project(CONFIG)
     snakemake = project.start(BANK)
     working_on_a_later_shard(project, snakemake).kill()
     assert project.finish(snakemake).status != 0
-    assert_recovers(project, undisturbed)
+    kept = times(project) | kept
 
-
-def test_a_killed_snakemake_whose_worker_goes_on_to_finish(new_project, undisturbed):
-    project = new_project(CONFIG)
     snakemake = project.start(BANK)
     worker = working_on_a_later_shard(project, snakemake)
     snakemake.kill()
     project.finish(snakemake)
-    psutil.wait_procs([worker], timeout=30)
-    assert len(project.shard_files()) >= 2
+    psutil.wait_procs([worker], timeout=60)  # it goes on, and its shard counts
+    kept = times(project) | kept
+    assert len(kept) == 4
+    assert not project.bank("a").exists()
 
     assert "--unlock" in project.attempt(BANK).output
     project.run("--unlock")
-    assert_recovers(project, undisturbed)
+    assert len(project.run(BANK).shards) == 1
+    assert times(project).items() > kept.items()
+    make_banks(config | {"shard_size": 100})
+    assert project.bank("a").read_bytes() == Path(BANK).read_bytes()
+
+
+def test_runs_until_precise_that_are_killed_give_the_undisturbed_bank(new_project, make_banks):
+    config = {"study": {"a": {"problem": "multiplexer", "until": {"half_width": 0.012}}}}
+    project = new_project(config)
+    snakemake = project.start(BANK)
+    project.wait_for(project.shard_files)
+    os.killpg(snakemake.pid, signal.SIGKILL)
+    project.finish(snakemake)
+    kept = times(project)
+
+    assert "Evolving a" in project.run(BANK, "--nolock").steps
+    assert times(project).items() > kept.items()
+    make_banks(config)
+    assert project.bank("a").read_bytes() == Path(BANK).read_bytes()
 
 
 @pytest.fixture
 def project_on_a_small_disk(new_project, can_unshare):
     """A real file system of 4 MB, in a private mount namespace."""
-    project = new_project(CONFIG)
+    project = new_project({"shard_size": 5, "study": {"a": FIXED}})
     project.folder.mkdir()
     if not can_unshare("--map-root-user", "--mount"):
         pytest.skip("a disk to fill needs Linux's user namespaces")
@@ -96,7 +102,7 @@ def project_on_a_small_disk(new_project, can_unshare):
         yield project
 
 
-def test_a_full_disk(project_on_a_small_disk, undisturbed):
+def test_a_full_disk(project_on_a_small_disk, make_banks):
     project = project_on_a_small_disk
     snakemake = project.start(BANK)
     working_on_a_later_shard(project, snakemake)
@@ -108,4 +114,8 @@ def test_a_full_disk(project_on_a_small_disk, undisturbed):
     assert "No space left on device" in outcome.output
 
     filler.unlink()
-    assert_recovers(project, undisturbed)
+    kept = times(project)
+    assert len(project.run(BANK).shards) == len(kept) == 1
+    assert times(project).items() > kept.items()
+    make_banks(project.config)
+    assert project.bank("a").read_bytes() == Path(BANK).read_bytes()

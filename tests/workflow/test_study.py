@@ -14,32 +14,36 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 def test_the_shipped_example_beside_one_of_the_papers_problems(new_project):
     study = yaml.safe_load((EXAMPLES / "onemax.yaml").read_text())["study"]
     study["größer"] = {"problem": "multiplexer", "runs": 50, "settings": {"population": 600}}
-    project = new_project({"study": study, "scale": 0.4})
+    project = new_project({"study": study, "scale": 0.2})
     shutil.copy(EXAMPLES / "onemax.py", project.folder.parent)  # beside the config file
+    folder = project.folder / "results" / "summary"
 
-    assert project.run(cores=2).jobs == {"evolve": 3, "merge": 3, "summary": 1, "all": 1}
-    summary = pd.read_csv(project.folder / "results" / "summary" / "summary.csv", index_col=0)
-    assert summary["runs"].to_dict() == dict.fromkeys(study, 20)
-    assert summary["successes"].to_dict() == {
-        n: read_bank(project.bank(n)).successes for n in study
-    }
+    assert project.run(cores=2).output.endswith("Open results/summary/summary.html\n")
+    summary = pd.read_csv(folder / "summary.csv")
+    assert summary[["grid", "runs"]].to_numpy().tolist() == [
+        *[["onemax", 10]] * 2,
+        ["größer", 10],
+    ]
+    assert summary["crossover_rate"].tolist()[:2] == ["0.4", "0.9"]
+    names = ["onemax+crossover_rate=0.4", "onemax+crossover_rate=0.9", "größer"]
+    assert summary["successes"].tolist() == [read_bank(project.bank(n)).successes for n in names]
+    assert (folder / "map.pdf").exists()
     assert not (project.folder / "results" / "figures").exists()
 
-    assert project.run(study={"größer": study["größer"]}).jobs == {"summary": 1, "all": 1}
-    left = {path.stem for path in (project.folder / "results" / "summary").iterdir()}
-    assert left == {"summary", "forest", "success_curves", "effort"}
+    outcome = project.run(study={"größer": study["größer"]}, summary={"alpha": 0.01})
+    assert outcome.steps == ["Summarizing the study", "Finishing all"]
+    assert pd.read_csv(folder / "summary.csv")["confidence"].tolist() == [0.99]
+    assert not {"map", "comparisons", "fitness_curves"} & {path.stem for path in folder.iterdir()}
 
 
 def test_an_exception_stops_its_shard_and_is_no_failure(new_project):
-    project = new_project({"study": {"mine": {"function": "analysis:run", "runs": 3}}})
+    project = new_project({"study": {"mine": {"function": "figures:run", "runs": 3}}})
     project.folder.mkdir()
-    # Named like one of our packages, as a researcher's script may well be.
-    (project.folder / "analysis.py").write_text(
-        "def run(seed, settings):\n    raise KeyError(seed)"
-    )
+    # Named like one of the paper's packages, as a researcher's script may well be.
+    (project.folder / "figures.py").write_text("def run(seed, settings):\n    raise KeyError(seed)")
 
     outcome = project.attempt()
     seed = outcome.output.partition("KeyError(")[2].partition(")")[0]
     assert outcome.status != 0
-    assert f"error: analysis:run stopped in run 0, seed {seed}: KeyError" in outcome.output
+    assert f"error: figures:run stopped in run 0, seed {seed}: KeyError" in outcome.output
     assert project.shard_files() == []

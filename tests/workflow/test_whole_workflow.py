@@ -1,12 +1,12 @@
 """A tiny run of everything, from a copy of the source that the tests may edit."""
 
-import re
 import shutil
 from pathlib import Path
 
 import pytest
 
-from figures.targets import TARGETS
+from figures.targets import PAPER_BANKS, TARGETS
+from success_rates.workflow.config import load_config
 
 CHECKOUT = Path(__file__).parents[2]
 SOURCE = ("analysis", "data", "figures", "gp_problems", "profiles", "success_rates", "workflow")
@@ -19,14 +19,12 @@ def finished(new_project, tiny_paper, tmp_path_factory):
     for folder in SOURCE:
         shutil.copytree(CHECKOUT / folder, source / folder)
     project = new_project(tiny_paper, source=source)
-    project.run(cores=2)
+    project.first_outcome = project.run(cores=2)
     return project
 
 
 def planned(project, *arguments, **config):
-    """The rules that a dry run lists."""
-    output = project.run("--dry-run", *arguments, **config).output
-    return set(re.findall(r"^(\w+) +\d+$", output, re.MULTILINE)) - {"total", "all"}
+    return project.run("--dry-run", *arguments, **config).planned
 
 
 @pytest.fixture
@@ -53,8 +51,11 @@ def test_every_table_and_figure_is_written_with_its_log(finished):
     assert "<html" in (results / "report.html").read_text()
 
 
-def test_a_second_run_has_nothing_to_do(finished):
-    assert "Nothing to be done" in finished.run().output
+def test_the_console_has_a_short_line_for_each_job_and_ends_with_the_report(finished):
+    lines = finished.first_outcome.output.splitlines()
+    assert lines[-1] == "Open results/report.html"
+    assert len(lines) < len(finished.first_outcome.steps) + len(load_config().entries) + 10
+    assert max(map(len, lines)) < 150
 
 
 def test_snakemakes_own_report_has_the_captions(finished):
@@ -71,30 +72,33 @@ def test_editing_the_analysis_remakes_what_uses_it_and_evolves_nothing(finished,
     edit("analysis/binomiality.py", "\ndef ", "\n# edited\ndef ")
     rules = planned(finished)
     assert {"table4", "report"} <= rules
-    assert not rules & {"evolve", "merge", "fig4", "fig11", "table2"}
+    assert not rules & {"evolve", "merge_ant", "fig4", "fig11", "table2"}
 
 
 def test_editing_the_snakefile_and_its_rules_remakes_nothing(finished, edit):
-    edit("Snakefile", " -m success_rates", "  -m success_rates")
-    edit("workflow/rules/banks.smk", "{JOB} ", "{JOB}  ")
-    assert planned(finished) == set()
+    edit("Snakefile", "printf %s", "printf  %s")
+    edit("workflow/rules/banks.smk", " cores=", "  cores=")
+    assert "Nothing to be done" in finished.run().output
 
 
 def test_another_seed_remakes_even_the_figures_without_a_bank(finished):
     assert {"evolve", "fig1", "fig6"} <= planned(finished, seed=1)
+    resampled = planned(finished, resampling_seed=1)
+    assert {"fig1", "fig6"} <= resampled
+    assert not any(rule.startswith(("evolve", "merge")) for rule in resampled)
     assert planned(finished) == set()
 
 
-def test_deleting_or_forcing_a_figure_remakes_it_alone(finished):
-    (finished.folder / "results" / "figures" / "fig2.png").unlink()
-    assert finished.run("paper").jobs == {"fig2": 1, "paper": 1}
-    assert finished.run("--force", "fig2").jobs == {"fig2": 1}
+def test_deleting_or_forcing_a_table_remakes_it_alone(finished):
+    (finished.folder / "results" / "tables" / "table2.md").unlink()
+    steps = finished.run("paper", "--forcerun", "table1").steps
+    assert sorted(steps) == ["Finishing paper", "Making table1", "Making table2"]
 
 
-def test_a_target_without_a_bank_evolves_nothing(new_project):
-    assert new_project().run("table2").jobs == {"table2": 1}
-
-
-def test_a_paper_size_figure_comes_from_the_archive(new_project):
-    assert planned(new_project(), "fig1") == {"unarchive", "fig1"}
-    assert planned(new_project(), "fig1", archive="no") == {"evolve", "merge", "fig1"}
+def test_a_target_takes_only_the_banks_that_it_needs_and_from_the_archive(new_project):
+    assert planned(new_project(), "table2", "fig4") == {"table2", "fig4"}
+    project = new_project()
+    assert planned(project, "fig1") == {"fig1", *(f"unarchive_{name}" for name in PAPER_BANKS)}
+    evolved = planned(project, "fig1", archive="no")
+    assert evolved == {"fig1", "evolve", *(f"merge_{name}" for name in PAPER_BANKS)}
+    assert not (project.folder / "results").exists()

@@ -1,79 +1,83 @@
 # A bank is merged from shards, or checked and taken from the archive.
 
+LATENCY = workflow.execution_settings.latency_wait if workflow.execution_settings else 0
+
 
 rule evolve:
-    """Writes results/shards/{key}/{first}-{last}.parquet; see BankPlan.shard_inputs."""
-    output:
-        receipt=temp(touch("results/.receipts/{key}/{first}-{last}")),
-    log:
-        "results/logs/shards/{key}/{first}-{last}.log",
-    resources:
-        mem_mb=bank_plan.shard_megabytes,
-        runtime=bank_plan.shard_minutes,
-    params:
-        request=bank_plan.shard_request,
-    message:
-        "Evolving runs {wildcards.first} to {wildcards.last} of {wildcards.key}"
-    shell:
-        "{JOB} success_rates.workflow.bank_jobs.evolve {params.request:q} {log:q}"
-
-
-def shards_of(*experiments):
-    return [
-        path
-        for experiment in experiments
-        for path in bank_plan.shard_inputs(experiment, on_cluster=workflow.non_local_exec)
-    ]
-
-
-rule merge:
+    """Writes into results/shards/. success_rates/workflow/shard_plan.py explains the receipt."""
     input:
-        lambda wildcards: shards_of(wildcards.experiment),
-        bank_plan.bank_request_file,
+        shard_plan.inputs,
     output:
-        "results/banks/{experiment}.parquet",
+        receipt=temp(touch("results/.receipts/{key}/{part}")),
     log:
-        "results/logs/banks/{experiment}.log",
-    wildcard_constraints:
-        experiment=bank_plan.names(archived=False),
-    localrule: True
+        "results/logs/shards/{key}/{part}.log",
+    threads: shard_plan.threads
     resources:
-        mem_mb=600,
-        runtime=5,
+        mem_mb=shard_plan.megabytes,
+        runtime=shard_plan.minutes,
     params:
-        request=bank_plan.bank_request,
+        request=shard_plan.request,
+        message=shard_plan.message,
     message:
-        "Merging the shards of {wildcards.experiment}"
+        "{params.message}"
     shell:
-        "{JOB} success_rates.workflow.bank_jobs.merge {params.request:q} {log:q}"
+        RUN_JOB + " cores={threads}"
 
 
-rule unarchive:
-    input:
-        bank_plan.bank_request_file,
-    output:
-        "results/banks/{experiment}.parquet",
-    log:
-        "results/logs/banks/{experiment}.log",
-    wildcard_constraints:
-        experiment=bank_plan.names(archived=True),
-    localrule: True
-    resources:
-        mem_mb=600,
-        runtime=5,
-    params:
-        request=bank_plan.bank_request,
-    message:
-        "Checking the archived bank of {wildcards.experiment} against both engines"
-    shell:
-        "{JOB} success_rates.workflow.bank_jobs.unarchive {params.request:q} {log:q}"
+for entry in settings.entries:
+    if bank_plan.is_archived(entry):
+
+        rule:
+            name:
+                f"unarchive_{entry}"
+            input:
+                bank_plan.request(entry).inputs,
+            output:
+                bank_files(settings, entry),
+            log:
+                f"results/logs/banks/{entry}.log",
+            # Most targets wait for these, so they go first.
+            priority: 2 if entry in PROBLEMS else 1
+            localrule: True
+            resources:
+                mem_mb=600,
+                runtime=5,
+                archive_checks=1,
+            params:
+                request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
+            message:
+                f"Checking {entry} from the archive"
+            shell:
+                RUN_JOB
+
+    else:
+
+        rule:
+            name:
+                f"merge_{entry}"
+            input:
+                lambda wildcards, entry=entry: bank_plan.merge_inputs(entry),
+            output:
+                bank_files(settings, entry),
+            log:
+                f"results/logs/banks/{entry}.log",
+            localrule: True
+            resources:
+                mem_mb=600,
+                runtime=5,
+            params:
+                request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
+                latency=LATENCY,
+            message:
+                f"Merging the shards of {entry}"
+            shell:
+                RUN_JOB + " latency={params.latency}"
 
 
 rule archive:
-    """Evolves the banks, and lays them out with a manifest as data/banks has them."""
+    """Evolves every bank, and lays them out with a manifest as data/banks has them."""
     input:
-        lambda wildcards: shards_of(*MAIN_BANKS),
-        requests.on_file("archive", bank_plan.archive_request(MAIN_BANKS)),
+        lambda wildcards: bank_plan.archive_inputs(),
     output:
         directory("results/archive"),
     log:
@@ -83,8 +87,9 @@ rule archive:
         mem_mb=600,
         runtime=5,
     params:
-        request=lambda wildcards: bank_plan.archive_request(MAIN_BANKS),
+        request=lambda wildcards: bank_plan.archive_request().text,
+        latency=LATENCY,
     message:
         "Archiving the banks"
     shell:
-        "{JOB} success_rates.workflow.bank_jobs.write_archive {params.request:q} {log:q}"
+        RUN_JOB + " latency={params.latency}"

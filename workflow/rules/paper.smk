@@ -1,5 +1,7 @@
 # A rule for each table and figure in figures/targets.py, one for each group, and the report.
 
+layout.use_the_papers_packages()
+
 from figures.workflow.plan import TargetPlan, outputs
 
 target_plan = TargetPlan(settings)
@@ -24,12 +26,12 @@ for target in target_plan.targets:
             mem_mb=1000,
             runtime=5,
         params:
-            request=lambda wildcards, target=target: target_plan.request(target),
+            request=lambda wildcards, target=target: target_plan.request(target).text,
             title=target.title,
         message:
-            "Making {rule}: {params.title}"
+            "Making {rule}"
         shell:
-            "{JOB} figures.workflow.jobs.draw {params.request:q} {log:q}"
+            RUN_JOB
 
 
 for group_name, members in target_plan.groups.items():
@@ -53,8 +55,8 @@ rule report:
         mem_mb=1000,
         runtime=5,
     params:
-        request=lambda wildcards: target_plan.report_request(),
+        request=lambda wildcards: target_plan.report_request().text,
     message:
         "Writing the report"
     shell:
-        "{JOB} figures.workflow.jobs.report {params.request:q} {log:q}"
+        RUN_JOB

@@ -1,28 +1,38 @@
 # The summary of a user's own experiments, which takes the place of the paper's targets.
 
-from success_rates.workflow.code_inputs import code_inputs
+from success_rates.workflow.code_inputs import page_inputs
+from success_rates.workflow.requests import Request
 
-SUMMARY_TABLES = ["summary", "comparisons"] if len(MAIN_BANKS) > 1 else ["summary"]
+summary_request = Request(
+    "success_rates.workflow.summary_job.summarize_banks",
+    {"banks": list(settings.orders), "options": settings.summary},
+    record_as="summary",
+)
+
+# With options, the groups need not be the banks, and then these files cannot be promised.
+HAS_PLOTS = settings.summary.keys() == {"by"} and len(settings.orders) <= 200
+HAS_PAIRS = HAS_PLOTS and not settings.summary["by"] and len(settings.orders) > 1
 
 
 rule summary:
-    """Curves and effort depend on what the banks hold, so they are cleared and not declared."""
+    """Its other files, such as the curves, depend on what the banks hold."""
     input:
-        code_inputs("success_rates.cli.summarize", "success_rates.summary.folder"),
-        requests.on_file("summary", requests.encode(banks=MAIN_BANKS)),
-        banks=rules.banks.input,
+        rules.banks.input,
+        page_inputs("success_rates.workflow.summary_job"),
+        summary_request.inputs,
     output:
-        expand("results/summary/{name}.{form}", name=SUMMARY_TABLES, form=["csv", "md", "tex"]),
-        multiext("results/summary/forest", ".pdf", ".png"),
+        multiext("results/summary/summary", ".html", ".csv", ".md", ".tex"),
+        multiext("results/summary/comparisons", ".csv", ".md", ".tex") if HAS_PAIRS else [],
+        multiext("results/summary/forest", ".pdf", ".png") if HAS_PLOTS else [],
     log:
         "results/logs/summary.log",
     localrule: True
     resources:
         mem_mb=1000,
         runtime=5,
+    params:
+        request=lambda wildcards: summary_request.text,
     message:
         "Summarizing the study"
     shell:
-        "rm -f results/summary/{{comparisons,effort,success_curves,fitness_curves}}.*; "
-        "{PYTHON} -m success_rates summarize {input.banks:q} --out results/summary 2>&1"
-        " | tee {log:q}"
+        RUN_JOB

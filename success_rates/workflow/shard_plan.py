@@ -1,0 +1,133 @@
+"""Which runs are still to be evolved, and how they are shared out among `evolve` jobs.
+
+A shard is never a rule's output, because Snakemake deletes outputs: before a rerun, and after an
+interruption even if the job had finished. A job's output is an empty receipt, whose path names its
+task: `<key>/<first>-<last>` for one shard, or `<key>/banks-<first>-<last>` for some of the banks of
+one entry, each evolved whole. The key is a digest of what is to be evolved.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from success_rates.banks.format import BankError
+from success_rates.banks.shards import Shards, split
+from success_rates.experiments.orders import Order
+from success_rates.workflow import costs, layout
+from success_rates.workflow.config import Config
+from success_rates.workflow.requests import Request, newest_file
+
+Wildcards = Any
+
+
+@dataclass(frozen=True)
+class Task:
+    """One job's work: a shard of a single order, or else all that its orders still lack."""
+
+    orders: list[Order]
+    shard: range | None = None
+
+    def seconds(self, engine: str) -> float:
+        return sum(costs.seconds(order, engine, self.shard) for order in self.orders)
+
+
+class ShardPlan:
+    def __init__(self, config: Config, on_cluster: bool) -> None:
+        self.config, self.on_cluster = config, on_cluster
+        self._order_of = {order.experiment.key: order for order in config.orders.values()}
+        self._entry_of = {self._entry_key(entry): entry for entry in config.entries}
+
+    def receipts(self, entry: str) -> list[str]:
+        """A receipt for each job that the entry's banks still need."""
+        return [str(layout.RECEIPTS / task) for task in self._tasks(entry)]
+
+    def inputs(self, wildcards: Wildcards) -> list[str]:
+        """A receipt can outlive its shard, if that is deleted. It must not pass for the shard."""
+        is_left_over = (layout.RECEIPTS / wildcards.key / wildcards.part).exists()
+        return [newest_file()] if is_left_over else []
+
+    def request(self, wildcards: Wildcards) -> str:
+        task, config = self._task(wildcards), self.config
+        arguments = {
+            "orders": [order.as_json() for order in task.orders],
+            "shard": task.shard and [task.shard.start, task.shard.stop],
+            "shard_size": min(costs.shard_size(o, config, on_cluster=False) for o in task.orders),
+            "engine": config.engine,
+        }
+        return Request("success_rates.workflow.bank_jobs.evolve", arguments).text
+
+    def message(self, wildcards: Wildcards) -> str:
+        task = self._task(wildcards)
+        first = task.orders[0]
+        if task.shard:
+            return f"Evolving runs {task.shard[0]} to {task.shard[-1]} of {first.experiment.key}"
+        others = f" and {len(task.orders) - 1} more" if len(task.orders) > 1 else ""
+        return f"Evolving {first.bank}{others}"
+
+    def threads(self, wildcards: Wildcards) -> int:
+        """Runs that stop when precise cannot be shared out in advance, so their job takes cores.
+
+        Snakemake caps this at `--cores`. A cluster's nodes are of unknown size, so it gets one.
+        """
+        task = self._task(wildcards)
+        if task.shard or self.on_cluster:
+            return 1
+        return max(1, int(task.seconds(self.config.engine) / self._job_seconds))
+
+    def minutes(self, wildcards: Wildcards, attempt: int) -> int:
+        return attempt * costs.minutes_to_ask_for(self._task(wildcards).seconds(self.config.engine))
+
+    def megabytes(self, wildcards: Wildcards, threads: int, attempt: int) -> int:
+        orders = self._task(wildcards).orders
+        return attempt * max(costs.megabytes_to_ask_for(order, threads) for order in orders)
+
+    @property
+    def _job_seconds(self) -> float:
+        return costs.job_seconds(self.config, self.on_cluster)
+
+    def _tasks(self, entry: str) -> Iterator[str]:
+        """Large banks are cut into shards, and the small cells of a grid share a job."""
+        batches: list[list[int]] = []
+        room = 0.0
+        for place, order in enumerate(self.config.entries[entry]):
+            size = costs.shard_size(order, self.config, self.on_cluster)
+            if order.half_width is None and (order.cell is None or order.runs > size):
+                room = 0  # a batch holds neighbours only
+                for gap in Shards(order.experiment, layout.SHARDS).cover(order.runs)[1]:
+                    for shard in split(gap, size):
+                        yield f"{order.experiment.key}/{shard[0]}-{shard[-1]}"
+            elif not is_evolved(order):
+                seconds = costs.seconds(order, self.config.engine)
+                if seconds > room:
+                    batches.append([])
+                    room = self._job_seconds
+                batches[-1].append(place)
+                room -= seconds
+        yield from (f"{self._entry_key(entry)}/banks-{batch[0]}-{batch[-1]}" for batch in batches)
+
+    def _task(self, wildcards: Wildcards) -> Task:
+        *whole_banks, first, last = wildcards.part.split("-")
+        # A cluster job reads the configuration again when it starts.
+        if wildcards.key not in (self._entry_of if whole_banks else self._order_of):
+            raise ValueError(f"the configuration has changed since {wildcards.key} was submitted")
+        if whole_banks:
+            orders = self.config.entries[self._entry_of[wildcards.key]]
+            return Task(orders[int(first) : int(last) + 1])
+        return Task([self._order_of[wildcards.key]], range(int(first), int(last) + 1))
+
+    def _entry_key(self, entry: str) -> str:
+        orders = json.dumps([order.as_json() for order in self.config.entries[entry]])
+        return f"{entry}-{hashlib.sha256(orders.encode()).hexdigest()[:12]}"
+
+
+def is_evolved(order: Order) -> bool:
+    """Whether the stored shards hold all of the order's runs."""
+    shards = Shards(order.experiment, layout.SHARDS)
+    if order.stopping_rule is None:
+        return not shards.cover(order.runs)[1]
+    try:
+        return shards.stopped_at(order.stopping_rule) is not None
+    except BankError:
+        return False  # the job will name the damaged shard
