@@ -2,141 +2,204 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from success_rates.banks.format import Bank, read_bank
-from success_rates.logs.batch import Batch, Histories
+from success_rates.logs.files import Origin
+from success_rates.logs.judging import meets
+from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import Sheet, plain
+from success_rates.wording import MISSING
 
 
-def read_banks(paths: list[Path], options: ReadOptions) -> dict[Path, Batch]:
+def read_banks(paths: list[Path], options: ReadOptions) -> dict[Path, Log]:
     """Banks are read together, as their names and their repeated runs depend on one another."""
     banks = {path: read_bank(path) for path in paths}
-    _refuse_repeats(banks)
-    names = _names(banks)
-    batches = {path: _batch(path, bank, names[path], options) for path, bank in banks.items()}
-    for first, second in _sharing_seeds(banks):
-        batches[second].warnings.append(
-            f"{second} and {first} have the same experiment name and seed, so their runs start "
-            "from the same random numbers and are not independent, as comparisons assume: "
-            "evolve one of them with another --experiment or --seed"
+    namesakes: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+    for bank in banks.values():
+        namesakes[bank.metadata["experiment"]].append(_definition(bank))
+    lacking = {name: MISSING for bank in banks.values() for name in _settings(bank)}
+    logs = {
+        path: _log(
+            path, bank, _name(bank, namesakes[bank.metadata["experiment"]]), lacking, options
         )
-    return batches
+        for path, bank in banks.items()
+    }
+    _check_seeds(banks, logs, options)
+    return logs
 
 
-def _batch(path: Path, bank: Bank, name: str, options: ReadOptions) -> Batch:
+def _log(path: Path, bank: Bank, name: str, lacking: dict[str, str], options: ReadOptions) -> Log:
     if options.successes or options.success not in (None, "success"):
         raise ValueError(f"{path} is a bank, which holds its own labels: name no columns for it")
-    if options.fitness not in (None, "best_fitness"):
+    if plain(options.fitness or "best_fitness") != "best_fitness":
         raise ValueError(f"{path} is a bank, whose only fitness is 'best_fitness'")
-    records, settings = bank.records, _settings(bank)
-    best = records["best_fitness"].to_numpy(float, na_value=np.nan)
-    histories = _histories(records)
-    if options.target is None:
-        met, criterion = bank.labels, "its bank records a success"
-        first = records["success_generation"].to_numpy(float, na_value=np.nan)
-    else:
-        if np.isnan(best).all():
-            raise ValueError(f"{path} records no fitness, so --target cannot apply to it")
-        met = options.meets_target(best)
-        criterion = f"it ever has {options.target_condition('best_fitness')}"
-        first = np.full(bank.runs, np.nan)
-        if histories is not None:
-            hits = np.where(options.meets_target(histories.fitness), histories.generations, np.nan)
-            first = np.fmin.reduceat(hits, histories.lengths.cumsum() - histories.lengths)
-    last = _whole(settings.get("generations")) or 0
-    if histories is not None:
-        last = max(last, int(histories.generations.max()))
-    timed = not np.isnan(first[met]).any() and (met.any() or last > 0)
-    batch = Batch(
-        path=path,
-        key=tuple(_key(path, bank, name, column, options) for column in options.by) or (name,),
+    origin, about = Origin(str(path), path, "row", options.folder_per_run), bank.metadata
+    grid = about.get("cell", {}).get("grid", about["experiment"])
+    facts = {"experiment": name, "grid": grid, "problem": about["problem"], "seed": about["seed"]}
+    names = [name for name in bank.table.column_names if name != "best_by_generation"]
+    settings = {name: text for name, text in lacking.items() if name not in {*names, *facts}}
+    settings |= {name: _text(value) for name, value in _settings(bank).items()}
+    facts = {name: str(value) for name, value in facts.items()} | settings
+    columns = [bank.table[name] for name in names]
+    runs = Sheet(origin, names, columns, np.arange(bank.runs) + 1, facts=facts)
+    population, allowed = (_whole(about["settings"].get(s)) for s in ("population", "generations"))
+    # --generation asks for time in generations, and so for a budget in them.
+    cost = population if options.evaluations or not options.generation else None
+    history = _history(bank, cost)
+    steps = _outcomes(bank, runs, history, allowed, cost, options)
+    if options.all_targets:
+        steps = _for_targets(origin, steps, history, options)
+    if "stopping" in about:
+        _mention_stopping(origin, about["stopping"])
+    return Log(
+        runs=runs,
         form="a bank",
-        criterion=criterion,
-        successes=int(met.sum()),
-        runs=bank.runs,
-        success_generations=np.where(met, first, np.nan) if timed else None,
-        last_generation=int(np.nanmax(first, initial=last)),
-        histories=histories,
-        population=_whole(settings.get("population")),
+        measure="best_fitness",
+        steps=steps,
+        history=history,
+        name=name,
+        early_end=None,
+        last_generation=max(allowed or 0, history.lengths.max() - 1 if history else 0),
+        population=population,
+        definition=_definition(bank),
+        settings=tuple(settings),
     )
-    if not np.isnan(best).all():
-        batch.nan_lines = np.flatnonzero(np.isnan(best) & ~met) + 1
-    return batch
 
 
-def _histories(records: pd.DataFrame) -> Histories | None:
-    if "best_by_generation" not in records or records["best_by_generation"].isna().any():
+def _history(bank: Bank, cost: int | None) -> Steps | None:
+    if not bank.metadata["history"] or bank.table["best_by_generation"].null_count:
         return None
-    runs = records["best_by_generation"].tolist()
-    lengths = np.array([len(run) for run in runs])
+    lengths = pc.list_value_length(bank.table["best_by_generation"]).to_numpy()
     if not lengths.all():
         return None
-    generations = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
-    return Histories(lengths, generations, np.concatenate(runs).astype(float))
+    fitness = pc.list_flatten(bank.table["best_by_generation"]).to_numpy()
+    starts, rows = lengths.cumsum() - lengths, np.repeat(np.arange(bank.runs), lengths)
+    generations = np.arange(fitness.size, dtype=float) - starts[rows]
+    spent = None if cost is None else cost * (generations + 1)
+    return Steps(starts, rows + 1, fitness, None, generations, spent)
 
 
-def _key(path: Path, bank: Bank, name: str, column: str, options: ReadOptions) -> str | Path:
-    facts = {fact: bank.metadata.get(fact) for fact in ("problem", "seed")}
-    facts = {"experiment": name, **facts, **_settings(bank)}
-    if column in facts:
-        return str(facts[column])
-    place = options.place(column, path)
-    if place is None:
-        raise ValueError(f"{path} has no setting {column!r}: choose from {', '.join(facts)}")
-    return place
+def _outcomes(
+    bank: Bank,
+    runs: Sheet,
+    history: Steps | None,
+    allowed: int | None,
+    cost: int | None,
+    options: ReadOptions,
+) -> Steps:
+    best, solved = (
+        bank.table[name].cast(pa.float64()).to_numpy()
+        for name in ("best_fitness", "success_generation")
+    )
+    end = history.lengths - 1 if history else np.nan if allowed is None else allowed
+    generations = np.where(bank.labels, solved, end)
+    evaluations = None if cost is None else cost * (generations + 1)
+    column = options.evaluations or (None if options.generation else "evaluations")
+    if column and (runs.find(column) is not None or plain(column) != "evaluations"):
+        evaluations = runs.numbers(runs.require(column))
+    return Steps(
+        np.arange(bank.runs),
+        runs.lines,
+        None if np.isnan(best).all() else best,
+        bank.labels,
+        None if np.isnan(generations).all() else generations,
+        evaluations,
+    )
 
 
-def _names(banks: dict[Path, Bank]) -> dict[Path, str]:
-    """Banks of one experiment are pooled only if their settings agree; else the names say how."""
-    names = {}
-    for path, bank in banks.items():
-        experiment, settings = bank.metadata["experiment"], _settings(bank)
-        namesakes = [_settings(b) for b in banks.values() if b.metadata["experiment"] == experiment]
-        differences = [
-            f"{setting}={settings.get(setting)}"
-            for setting in sorted({setting for other in namesakes for setting in other})
-            if any(other.get(setting) != settings.get(setting) for other in namesakes)
-        ]
-        names[path] = f"{experiment} ({', '.join(differences)})" if differences else experiment
-    return names
+def _for_targets(
+    origin: Origin, outcomes: Steps, history: Steps | None, options: ReadOptions
+) -> Steps:
+    """The bank's own times are those of its own success; only a history has others."""
+    best, labels = outcomes.fitness, outcomes.labels
+    if best is None or labels is None:
+        raise ValueError(f"{origin.name} records no fitness, so --target cannot apply to it")
+    met = np.array([meets(best, target, options.maximize) for target in options.all_targets])
+    if (labels & ~met).any():
+        problem = "runs that stopped at their own success had no chance to meet a stricter target"
+        origin.warn(None, f"{problem}, and those that miss it are counted as failed")
+    if history and history.fitness is not None:
+        logged = (np.fmax if options.maximize else np.fmin).reduceat(
+            history.fitness, history.starts
+        )
+        if (met == [meets(logged, t, options.maximize) for t in options.all_targets]).all():
+            return history
+    generations, evaluations = (
+        None if time is None else np.where(met.any(axis=0), np.nan, time) for time in outcomes[4:]
+    )
+    return outcomes._replace(labels=None, generations=generations, evaluations=evaluations)
 
 
-def _refuse_repeats(banks: dict[Path, Bank]) -> None:
-    streams: defaultdict[str, list[Path]] = defaultdict(list)
-    for path, bank in banks.items():
-        identity = [bank.metadata.get(fact) for fact in ("experiment", "seed", "settings")]
-        streams[json.dumps(identity, sort_keys=True)].append(path)
-    for paths in streams.values():
-        runs = pd.concat([banks[path].records["run"] for path in paths], keys=range(len(paths)))
-        if runs.duplicated().any():
-            run = runs[runs.duplicated()].iloc[0]
-            first, second = (paths[file] for file, _ in runs.index[runs == run][:2])
-            raise ValueError(
-                f"{second}: run {run} is repeated from {first}, "
-                "which has the same experiment, seed and settings"
-            )
+def _mention_stopping(origin: Origin, rule: dict[str, Any]) -> None:
+    width = f"±{rule['half_width']:g}"
+    origin.note(
+        None,
+        f"runs were added until the interval was within {width}, not a number fixed in advance",
+    )
+    if not rule["reached"]:
+        origin.warn(
+            None,
+            f"the limit of {rule['most_runs']:,} runs came before the interval was within {width}",
+        )
 
 
-def _sharing_seeds(banks: dict[Path, Bank]) -> Iterator[tuple[Path, Path]]:
-    """Pairs of banks, under different settings, in which some runs have the same seed."""
-    streams: defaultdict[tuple[str, int], list[Path]] = defaultdict(list)
-    for path, bank in banks.items():
-        streams[bank.metadata["experiment"], bank.metadata["seed"]].append(path)
-    for paths in streams.values():
-        for first, second in pairwise(sorted(paths, key=lambda p: banks[p].records["run"].min())):
-            if banks[second].records["run"].min() <= banks[first].records["run"].max():
-                yield first, second
+def _name(bank: Bank, namesakes: list[dict[str, Any]]) -> str:
+    """Banks of one experiment are pooled only if they are defined alike; else the names say how."""
+    own = _definition(bank)
+    keys = sorted({key for other in namesakes for key in other})
+    differing = [key for key in keys if any(other.get(key) != own.get(key) for other in namesakes)]
+    differences = ", ".join(f"{key}={_text(own.get(key, MISSING))}" for key in differing)
+    return bank.metadata["experiment"] + (f" ({differences})" if differences else "")
+
+
+def _check_seeds(banks: dict[Path, Bank], logs: dict[Path, Log], options: ReadOptions) -> None:
+    """A run's random numbers follow from its number and its experiment's name and seed."""
+    streams: defaultdict[tuple[Any, ...], list[tuple[range, Path]]] = defaultdict(list)
+    for path, bank in sorted(banks.items(), key=lambda item: item[1].metadata["first_run"]):
+        first, stream = (
+            bank.metadata["first_run"],
+            (bank.metadata["experiment"], bank.metadata["seed"]),
+        )
+        for key in (stream, (*stream, json.dumps(_definition(bank), sort_keys=True))):
+            streams[key].append((range(first, first + bank.runs), path))
+    for key, members in streams.items():
+        for (earlier, first), (later, second) in pairwise(members):
+            if later[0] in earlier and len(key) > 2:
+                raise ValueError(
+                    f"{second}: run {later[0]} is repeated from {first}, "
+                    "which has the same experiment, seed and settings"
+                )
+            if later[0] in earlier and not options.paired:
+                logs[second].origin.warn(
+                    None,
+                    f"{first} has the same experiment name and seed, so their runs start from the "
+                    "same random numbers and are not independent, as comparisons assume: add "
+                    "--paired run, or evolve one of them with another --experiment or --seed",
+                )
+
+
+def _definition(bank: Bank) -> dict[str, Any]:
+    """What must agree for runs to estimate one rate. A setting may be called `problem` too."""
+    facts = {fact: bank.metadata[fact] for fact in ("problem", "protocol")}
+    settings = bank.metadata["settings"]
+    return facts | {f"setting {k}" if k in facts else k: value for k, value in settings.items()}
 
 
 def _settings(bank: Bank) -> dict[str, Any]:
-    return bank.metadata.get("settings") or {}
+    """With a cell's levels, which its settings leave out where they are the default."""
+    return bank.metadata["settings"] | bank.metadata.get("cell", {}).get("levels", {})
+
+
+def _text(value: Any) -> str:
+    return f"[{', '.join(map(_text, value))}]" if isinstance(value, list) else str(value)
 
 
 def _whole(setting: Any) -> int | None:

@@ -1,192 +1,227 @@
-"""ECJ's `out.stat` and short statistics, as versions 18 and 27 write them: a file for each run."""
+"""ECJ's `out.stat` and short statistics, from version 18 on: a file for each run."""
 
 import math
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
-from success_rates.logs.batch import Batch, Log, bad_line, log_batch, quoted
-from success_rates.logs.files import open_text
+from success_rates.logs.files import Origin, quoted, suffix
+from success_rates.logs.log import EarlyEnd, Log, Steps
 from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import Sheet
 
-_GENERATION = re.compile(r"Generation:? +([0-9]{1,8})")
-_KOZA_FITNESS = re.compile(r"Fitness: +(?:Raw|Standardized)=(\S+) +Adjusted=(\S+) +Hits=(\S+)")
+_OUT_STAT = re.compile(r"Best Individual( of Run)?:|Subpopulation [0-9]+:?")
+# The lines that matter, unless they lack their end: then a number may have lost digits.
+_OUT_STAT_LINE = re.compile(
+    rb"\n[ \t]*+(?:Generation:? +([0-9]{1,8})[ \t]*(?=\n)|Fitness:(.*)(?=\n)"
+    rb"|Best Individual of Run)"
+)
+_KOZA_FITNESS = re.compile(r"(?:Raw|Standardized)=(\S+) +Adjusted=(\S+) +Hits=(\S+)")
 _KOZA_MEASURES = ("error", "adjusted", "hits")
 _SHORT_27_ENDING = ["meanFitness", "bestOfGenFitness", "bestSoFarFitness"]
 _SHORT_18_WIDTHS = (10, 20)  # without and with gather-full, for one subpopulation
+_UNLOGGED = "so it may have succeeded, and the log cannot show it"
+_QUIT = EarlyEnd("ECJ ends a run early on an ideal individual, so check the target", False)
+_QUIT_STEADY_STATE = EarlyEnd(
+    f"Steady-state ECJ 18 quits on an ideal individual before it logs it, {_UNLOGGED}: "
+    "run with quit-on-run-complete=false"
+)
+_QUIT_BETWEEN_LINES = EarlyEnd(
+    f"ECJ can quit on an ideal individual in a generation that it does not log, {_UNLOGGED}: "
+    "use out.stat, or run with modulus=1"
+)
+
+Measures = dict[str, float]
 
 
-@dataclass
-class Record:
-    """The best individual of each generation, by each measure that the log gives."""
+class Entry(NamedTuple):
+    """The best individual of a generation, and the best one so far, by each measure logged."""
 
-    path: Path
-    form: str
-    generations: list[int] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    measures: list[dict[str, float]] = field(default_factory=list)
-    finished: bool | None = None  # None for the short forms, which have no closing lines
-    last_line: int = 0
-
-    def add(self, line: int, generation: int, measures: dict[str, float]) -> None:
-        self.generations.append(generation)
-        self.lines.append(line)
-        self.measures.append(measures)
-
-    def check_order(self, line: int, generation: int) -> None:
-        if self.generations and generation <= self.generations[-1]:
-            problem = f"generation {generation} comes again: give each run its own file"
-            raise bad_line(self.path, line, problem)
+    line: int
+    generation: float
+    best: Measures | None  # None in the closing block, which is of no one generation
+    so_far: Measures
 
 
-Parser = Callable[[Path, Iterable[str]], Record]
-
-
-def ecj_parser(head: list[str]) -> Parser | None:
-    """The parser for a file that begins like this, if ECJ wrote it."""
-    rows = [line.split() for line in head]
-    if any(re.fullmatch(r"Best Individual:|Subpopulation [0-9]+:?", line.strip()) for line in head):
-        return _parse_out_stat
-    if any(row[-3:] == _SHORT_27_ENDING for row in rows):
-        return _parse_short_27
-    first = next((row for row in rows if row and row[0].isdigit()), [])
-    headed = any(len(row) == len(first) for row in rows[: rows.index(first)]) if first else True
-    return _parse_short_18 if not headed and _ends_like_short_18(first) else None
-
-
-def read_ecj(path: Path, parse: Parser, options: ReadOptions) -> list[Batch]:
-    if options.target is None:
+def read_ecj(origin: Origin, data: bytes, head: list[str], options: ReadOptions) -> Log | None:
+    form = _form(origin, head)
+    if form is None:
+        return None
+    if not options.all_targets:
         raise ValueError(
-            f"{path} is an ECJ log, which does not say what a success is: "
+            f"{origin.name} is an ECJ log, which does not say what a success is: "
             "give the largest error that counts as one, such as --target 0"
         )
-    with open_text(path) as file:
-        record = parse(path, file)
-    cut_short = "the log ends before 'Best Individual of Run', so it was cut short"
-    if not record.lines:
-        raise bad_line(path, record.last_line, "no generation has a fitness: the log was cut short")
-    if record.finished is False and not options.allow_uneven:
-        advice = "repeat the run, or judge it as it stands with --allow-uneven"
-        raise bad_line(path, record.last_line, f"{cut_short}: {advice}")
-    measure = _choose_measure(record, options)
-    fitness = np.array([measures[measure] for measures in record.measures])
-    if measure == "error" and "hits" not in record.measures[0] and options.target >= 0:
-        # Undoing 1 / (1 + error) rounds, which must not push an error at the target over it.
-        adjusted = np.array([measures["adjusted"] for measures in record.measures])
-        fitness[adjusted == 1 / (1 + options.target)] = options.target
+    if form == "ECJ's out.stat":
+        entries = _parse_out_stat(origin, data, options)
+        is_steady_state = entries[0].generation == 1 and "hits" in entries[0].so_far
+        early_end = _QUIT_STEADY_STATE if is_steady_state else _QUIT
+    else:
+        entries = _parse_short(origin, data.decode(), is_18="18" in form)
+        strides = np.diff([entry.generation for entry in entries])
+        early_end = _QUIT_BETWEEN_LINES if (strides > 1).any() else EarlyEnd()
+    measure = _choose_measure(origin, [m for entry in entries for m in entry[2:] if m], options)
+    logged = [entry for entry in entries if entry.best is not None]
+    steps = _steps(entries, [entry.so_far for entry in entries], measure, options)
+    history = _steps(logged, [e.best or {} for e in logged], measure, options) if logged else None
+    if "18" in form and measure == "hits":  # the best so far is by error, and may have fewer
+        steps = steps._replace(fitness=np.fmax(steps.fitness, history.fitness))  # type: ignore[arg-type, union-attr]
+    return Log(
+        runs=Sheet(origin, [], [], steps.lines[-1:]),
+        form=form,
+        measure="fitness" if measure == "objective" else measure,
+        steps=steps,
+        history=history,
+        shows_progress=bool(logged),
+        early_end=early_end,
+    )
+
+
+def _form(origin: Origin, head: list[str]) -> str | None:
+    if any(_OUT_STAT.fullmatch(line.strip()) for line in head):
+        return "ECJ's out.stat"
+    if any(line.split()[-3:] == _SHORT_27_ENDING for line in head if "SoFar" in line):
+        return "ECJ 27's short statistics"
+    # The older short forms have no header, and are told by how their last numbers relate.
+    place = next((n for n, line in enumerate(head) if re.match(r"\s*[0-9]+ ", line)), None)
+    first = [] if place is None else head[place].split()
+    if len(first) < 4 or any(len(line.split()) == len(first) for line in head[:place]):
+        return None
+    try:
+        if len(first) >= 10 and math.isclose(
+            float(first[-5]) * (1 + float(first[-6])), 1, rel_tol=1e-5
+        ):
+            return "ECJ 18's short statistics"
+        mean, best, so_far = map(float, first[-3:])
+    except ValueError:
+        return None
+    is_stat = origin.path is not None and suffix(origin.path) == ".stat"
+    return (
+        "ECJ's short statistics" if is_stat and first[0] == "0" and mean <= best == so_far else None
+    )
+
+
+def _steps(
+    entries: list[Entry], measures: list[Measures], measure: str, options: ReadOptions
+) -> Steps:
+    fitness = np.array([values[measure] for values in measures])
+    if measure == "error" and "hits" not in measures[0]:
+        # Undoing 1 / (1 + error) rounds, which must not push an error at a target over it.
+        adjusted = np.array([values["adjusted"] for values in measures])
+        for target in (target for target in options.all_targets if target >= 0):
+            fitness[adjusted == 1 / (1 + target)] = target
     # With several subpopulations, a generation has a best individual in each.
-    generations, starts = np.unique(record.generations, return_index=True)
+    generations, starts = np.unique([entry.generation for entry in entries], return_index=True)
     fitness = (np.fmax if options.maximize else np.fmin).reduceat(fitness, starts)
-    lines = np.array(record.lines)[starts]
-    log = Log(np.zeros(1, int), generations, lines, options.meets_target(fitness), fitness)
-    key = options.places(path, "an ECJ log")
-    batch = log_batch(log, path, key, record.form, options.target_condition(measure))
-    if record.finished is not None:
-        batch.spans = None  # the log itself says whether it is whole
-    if record.finished is False:
-        batch.warnings.append(f"{path}, line {record.last_line}: {cut_short}")
-    return [batch]
+    lines = np.array([entry.line for entry in entries])[starts]
+    known = None if np.isnan(generations[0]) else generations.astype(float)
+    return Steps(np.zeros(1, int), lines, fitness, generations=known)
 
 
-def _choose_measure(record: Record, options: ReadOptions) -> str:
-    offered = [name for name in record.measures[0] if all(name in m for m in record.measures)]
+def _choose_measure(origin: Origin, measures: list[Measures], options: ReadOptions) -> str:
+    shared = set(measures[0]).intersection(*measures)
+    offered = [name for name in measures[0] if name in shared]
     if not offered:
-        raise ValueError(f"{record.path} mixes different kinds of fitness")
+        raise ValueError(f"{origin.name} mixes different kinds of fitness")
     measure = (options.fitness or offered[0]).casefold()
+    if offered == ["objective"] and measure in ("objective", "fitness"):
+        return "objective"  # ECJ can be told to minimize it, and the log does not say
     if measure not in offered:
         choices = ", ".join(offered)
-        raise ValueError(f"{record.path} has no measure {quoted(measure)}: choose from {choices}")
+        raise ValueError(f"{origin.name} has no measure {quoted(measure)}: choose from {choices}")
     if options.maximize and measure == "error":
         raise ValueError(
-            f"{record.path}: --target is the error, which ECJ minimizes. Drop --maximize, or "
+            f"{origin.name}: --target is the error, which ECJ minimizes. Drop --maximize, or "
             f"choose {' or '.join(offered[1:])} with --fitness"
         )
     if not options.maximize and measure != "error":
-        raise ValueError(f"{record.path}: ECJ maximizes this log's {measure}, so add --maximize")
+        raise ValueError(f"{origin.name}: ECJ maximizes this log's {measure}, so add --maximize")
     return measure
 
 
-def _parse_out_stat(path: Path, text: Iterable[str]) -> Record:
-    record = Record(path, "ECJ's out.stat", finished=False)
-    generation, number = None, 0
-    for number, line in enumerate(text, 1):
-        if not line.lstrip().startswith(("Generation", "Fitness:", "Best Individual of Run")):
-            continue
-        if match := _GENERATION.fullmatch(line.strip()):
-            generation = int(match[1])
-            record.check_order(number, generation)
-        elif "Best Individual of Run" in line:
-            record.finished, generation = True, None
-        elif "Fitness:" in line and generation is not None:
-            if not line.endswith("\n"):  # its last number may have lost digits
-                break
-            koza = _KOZA_FITNESS.fullmatch(line.strip())
-            values = koza.groups() if koza else [line.partition(":")[2].strip()]
-            names = _KOZA_MEASURES if koza else ("fitness",)
-            measures = dict(zip(names, _numbers(path, number, values), strict=True))
-            record.add(number, generation, measures)
-    record.last_line = number
-    return record
+def _parse_out_stat(origin: Origin, data: bytes, options: ReadOptions) -> list[Entry]:
+    entries: list[Entry] = []
+    data = b"\n" + data
+    generation, line, place = math.nan, 0, 0
+    is_closed = is_repeat = False
+    for match in _OUT_STAT_LINE.finditer(data):
+        line, place = line + data.count(b"\n", place, match.end()), match.end()
+        if match[2] is not None:
+            if is_closed or not math.isnan(generation):
+                measures = _fitness(origin, line, match[2].decode().strip())
+                entries.append(Entry(line, generation, None if is_closed else measures, measures))
+        elif is_closed or (match[1] and (is_repeat or int(match[1]) < generation)):
+            raise origin.error(line, "another run starts here: give each run its own file")
+        elif match[1]:
+            # Steady-state ECJ logs its last generation again when it finds an ideal individual.
+            generation, is_repeat = int(match[1]), int(match[1]) == generation
+        else:
+            is_closed = True
+    last_line = line + data.count(b"\n", place, -1)
+    if not entries:
+        raise origin.error(last_line, "no generation has a fitness: the log was cut short")
+    if not is_closed:
+        problem = "the log ends before 'Best Individual of Run', so it was cut short"
+        if not options.allow_uneven:
+            advice = "repeat the run, or judge it as it stands with --allow-uneven"
+            raise origin.error(last_line, f"{problem}: {advice}")
+        origin.warn(last_line, problem)
+    return entries
 
 
-def _parse_short_18(path: Path, text: Iterable[str]) -> Record:
-    def best_of_generation(line: int, fields: list[str]) -> dict[str, float]:
-        if len(fields) not in _SHORT_18_WIDTHS:
-            problem = "short statistics with several subpopulations cannot be read: use out.stat"
-            raise bad_line(path, line, problem)
-        return dict(zip(_KOZA_MEASURES, _numbers(path, line, fields[-6:-3]), strict=True))
-
-    return _parse_short(Record(path, "ECJ 18's short statistics"), text, best_of_generation)
-
-
-def _parse_short_27(path: Path, text: Iterable[str]) -> Record:
-    def best_of_generation(line: int, fields: list[str]) -> dict[str, float]:
-        if len(fields) < 4:
-            raise bad_line(path, line, "the line is incomplete: the log was cut short")
-        _, best, _ = _numbers(path, line, fields[-3:])
-        if best < 0 or best > 1:  # cannot be Koza's adjusted fitness
-            return {"fitness": best}
-        return {"error": 1 / best - 1 if best else math.inf, "adjusted": best, "fitness": best}
-
-    return _parse_short(Record(path, "ECJ 27's short statistics"), text, best_of_generation)
+def _fitness(origin: Origin, line: int, text: str) -> Measures:
+    if koza := _KOZA_FITNESS.fullmatch(text):
+        error, adjusted, hits = _numbers(origin, line, koza.groups())
+        return {"error": error, "adjusted": adjusted, "hits": hits}
+    if not text.startswith("["):
+        return {"fitness": _numbers(origin, line, [text])[0]}
+    if len(objectives := text.strip("[]").split()) != 1:
+        raise origin.error(line, f"{quoted(text)} has several objectives, and a target needs one")
+    return {"objective": _numbers(origin, line, objectives)[0]}
 
 
-def _parse_short(
-    record: Record, text: Iterable[str], measures: Callable[[int, list[str]], dict[str, float]]
-) -> Record:
-    width = 0
-    for line, fields in enumerate(map(str.split, text), 1):
-        record.last_line = line
+def _parse_short(origin: Origin, text: str, is_18: bool) -> list[Entry]:
+    entries: list[Entry] = []
+    width, ended_lines = 0, text.count("\n")
+    for line, fields in enumerate(map(str.split, text.split("\n")), 1):
         is_row = bool(fields) and re.fullmatch("[0-9]{1,8}", fields[0])
-        if not fields or not (is_row or record.lines):
+        if not fields or not (is_row or entries):
             continue
-        if not is_row:
-            problem = f"{quoted(fields[0])} is not a generation: a file holds one run and no more"
-            raise bad_line(record.path, line, problem)
-        width = width or len(fields)
+        if not is_row or (entries and int(fields[0]) <= entries[-1].generation):
+            problem = f"{quoted(fields[0])} is not the next generation: a file holds one run"
+            raise origin.error(line, problem)
+        width = width or max(len(fields), 4)
         if len(fields) != width:
             problem = f"the line has {len(fields)} of {width} fields: the log was cut short"
-            raise bad_line(record.path, line, problem)
-        record.check_order(line, int(fields[0]))
-        record.add(line, int(fields[0]), measures(line, fields))
-    return record
+            raise origin.error(line, problem)
+        if is_18 and width not in _SHORT_18_WIDTHS:
+            problem = "short statistics with several subpopulations cannot be read: use out.stat"
+            raise origin.error(line, problem)
+        values = _numbers(origin, line, fields[-6:] if is_18 else fields[-2:])
+        best, so_far = (
+            (dict(zip(_KOZA_MEASURES, values[n : n + 3], strict=True)) for n in (0, 3))
+            if is_18
+            else map(_from_adjusted, values)
+        )
+        if line > ended_lines and entries:  # no line end, so its last number may lack digits
+            so_far = best if is_18 else _from_adjusted(max(*values, entries[-1].so_far["fitness"]))
+        entries.append(Entry(line, int(fields[0]), best, so_far))
+    if not entries:
+        raise origin.error(text.count("\n", 0, -1) + 1, "there is no generation: it was cut short")
+    return entries
 
 
-def _ends_like_short_18(fields: list[str]) -> bool:
-    """That form has no header, but has each best error beside its adjusted fitness."""
-    try:
-        error, adjusted = float(fields[-6]), float(fields[-5])
-    except (IndexError, ValueError):
-        return False
-    return len(fields) >= 10 and math.isclose(adjusted * (1 + error), 1, rel_tol=1e-5)
+def _from_adjusted(value: float) -> Measures:
+    if value < 0 or value > 1:  # cannot be Koza's adjusted fitness
+        return {"fitness": value}
+    return {"error": 1 / value - 1 if value else math.inf, "adjusted": value, "fitness": value}
 
 
-def _numbers(path: Path, line: int, texts: Iterable[str]) -> list[float]:
+def _numbers(origin: Origin, line: int, texts: Iterable[str]) -> list[float]:
     try:
         return [float(text) for text in texts]
     except ValueError:
         problem = f"{quoted(' '.join(texts))} cannot be read as one individual's fitness"
-        raise bad_line(path, line, problem) from None
+        raise origin.error(line, problem) from None

@@ -1,106 +1,164 @@
-"""Find the files to read, and open them as text within the stated limits."""
+"""Find the files to read, and get their content within the stated limits."""
 
+import gzip
+import io
+import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import partial
+import sys
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
-
-from success_rates.wording import count
+from typing import IO, Any
 
 MOST_FILES = 100_000
 MOST_BYTES = 2 * 10**9
+MOST_UNPACKED_BYTES = 10**9
 MOST_LINES = 20_000_000
 HEAD_LINES = 200  # a header has to be among these
 LONGEST_LINE = 1_000_000
-SUFFIXES = (".csv", ".tsv", ".txt", ".stat", ".log", ".out", ".dat", ".parquet")
+STANDARD_INPUT = Path("-")
+LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".stat", ".log", ".out", ".dat", ".parquet")
+# Beside logs, such files mostly hold settings or a copy of the results.
+OTHER_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xlsx")
+TOO_LARGE = "split it by group, or keep one row for each run"
 
 
-def find_files(paths: Iterable[str | Path]) -> tuple[list[Path], list[str]]:
-    """The files named and those under the folders named, with warnings of any passed over."""
+class NoRunsError(ValueError):
+    """A file has no runs of the kind asked for, as is to be expected of one beside a run's log."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A file or DataFrame, as messages name it, and what its readers have to say about it."""
+
+    name: str
+    path: Path | None = None
+    unit: str = "line"
+    folder_per_run: bool = False
+    notes: list[tuple[str, str]] = field(default_factory=list)  # where, and what
+    warnings: list[tuple[str, str]] = field(default_factory=list)
+
+    def at(self, line: Any) -> str:
+        return self.name if line is None else f"{self.name}, {self.unit} {line}"
+
+    def error(self, line: Any, problem: str) -> ValueError:
+        return ValueError(f"{self.at(line)}: {problem}")
+
+    def note(self, line: Any, text: str) -> None:
+        self.notes.append((self.at(line), text))
+
+    def warn(self, line: Any, problem: str) -> None:
+        self.warnings.append((self.at(line), problem))
+
+    @cached_property
+    def places(self) -> dict[str, Any]:
+        """The values of the pseudo-columns `file` and `folder`."""
+        if self.path is None:
+            return {"file": "all", "folder": "all"}
+        folder = self.path.parent.resolve()
+        above = folder.parent if self.folder_per_run else folder
+        return {"file": folder / self.path.name, "folder": above}
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message, cut to a length that leaves the message readable."""
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def suffix(path: Path) -> str:
+    """The ending that tells the format, which in runs.CSV.gz is ".csv"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The files that are not hidden or an office program's lock, with pop50 before pop100."""
     files: list[Path] = []
-    warnings = []
-    for path in map(Path, paths):
-        if path.is_dir():
-            found = _files_under(path)
-            passed_over = [file for file in found if file.suffix.lower() not in SUFFIXES]
-            if len(passed_over) == len(found):
-                raise ValueError(f"{path} holds no file that ends in {', '.join(SUFFIXES)}")
-            if passed_over:
-                warnings.append(
-                    f"{count(len(passed_over), 'file')} under {path}, such as {passed_over[0]}, "
-                    "did not look like logs and went unread; name them to have them read"
-                )
-            files += [file for file in found if file.suffix.lower() in SUFFIXES]
-        else:
-            files.append(path)
-    if not 1 <= len(files) <= MOST_FILES:
-        raise ValueError(f"there must be from 1 to {MOST_FILES:,} files, not {len(files):,}")
-    seen: dict[Path, Path] = {}
-    for file in files:
-        _check_size(file)
-        if (real := file.resolve()) in seen:
-            raise ValueError(f"{file} is given twice, also as {seen[real]}: its runs would repeat")
-        seen[real] = file
-    return files, warnings
-
-
-@contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            yield file
-    except UnicodeDecodeError as error:
-        raise ValueError(
-            f"{path} is not UTF-8 text: unpack it if it is compressed, or save it as CSV UTF-8"
-        ) from error
-
-
-def read_head(path: Path) -> list[str]:
-    """The first lines, from which the format and the header are told."""
-    with open_text(path) as file:
-        head = list(islice(iter(partial(file.readline, LONGEST_LINE), ""), HEAD_LINES))
-    if any(len(line) == LONGEST_LINE for line in head):
-        raise ValueError(f"{path} has a line of over {LONGEST_LINE:,} characters")
-    if any("\0" in line for line in head):
-        raise ValueError(f"{path} is not UTF-8 text: it holds zero bytes")
-    if not any(line.strip() for line in head):
-        raise ValueError(f"{path} is empty: if its run crashed, repeat the run")
-    return head
-
-
-def _files_under(folder: Path) -> list[Path]:
-    visible = (
-        file
-        for file in folder.rglob("*")
-        if not file.is_dir()
-        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
-    )
-    files = list(islice(visible, MOST_FILES + 1))
-    if len(files) > MOST_FILES:
-        raise ValueError(f"{folder} holds more than the limit of {MOST_FILES:,} files")
+    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
+            # A link such as `latest` leads to runs that are read anyway.
+            target, here = link.resolve(), Path(parent).resolve()
+            if target.is_relative_to(folder.resolve()) or here.is_relative_to(target):
+                folders[:] = [name for name in folders if name != link.name]
+        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
+        if len(files) > MOST_FILES:
+            raise ValueError(f"{folder} holds more than the limit of {MOST_FILES:,} files")
     return sorted(files, key=_natural_order)
 
 
+def check_files(files: Iterable[Path]) -> None:
+    seen: dict[Path, Path] = {}
+    for file in files:
+        if file != STANDARD_INPUT and not file.is_file():
+            problem = "is not a regular file" if file.exists() else "does not exist"
+            raise ValueError(f"{file} {problem}")
+        if file != STANDARD_INPUT and file.stat().st_size > MOST_BYTES:
+            raise _too_large(file, "is larger than", MOST_BYTES)
+        if (real := file.resolve()) in seen:
+            raise ValueError(f"{file} is given twice, also as {seen[real]}: its runs would repeat")
+        seen[real] = file
+    if not 1 <= len(seen) <= MOST_FILES:
+        raise ValueError(f"there must be from 1 to {MOST_FILES:,} files, not {len(seen):,}")
+
+
+def read_text(origin: Origin) -> bytes:
+    """UTF-8 text with plain line ends, unpacked if it is gzip, and left as bytes for Arrow."""
+    path = origin.path
+    with path.open("rb") if path else io.BytesIO(sys.stdin.buffer.read(MOST_BYTES + 1)) as file:
+        is_packed = file.read(2) == b"\x1f\x8b"
+        try:
+            stream: Any = gzip.GzipFile(fileobj=file) if is_packed else file
+            size = file.seek(0, os.SEEK_END)
+            file.seek(0)
+            if is_packed or size > MOST_LINES:
+                _check_limits(origin, stream, is_packed)
+            data = stream.read().removeprefix(b"\xef\xbb\xbf")
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise ValueError(f"{origin.name} is a damaged gzip file ({error})") from error
+    try:
+        data.isascii() or data.decode()
+    except UnicodeDecodeError:
+        data = b"\0"
+    if b"\0" in data:
+        raise NoRunsError(f"{origin.name} is not UTF-8 text: unpack it, or save it as CSV UTF-8")
+    if not data or data.isspace():
+        raise NoRunsError(f"{origin.name} is empty: if its run crashed, repeat the run")
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def head_of(origin: Origin, data: bytes) -> list[str]:
+    """The first lines, from which the format and the header are told."""
+    file = io.BytesIO(data)
+    head = list(islice(iter(partial(file.readline, LONGEST_LINE), b""), HEAD_LINES))
+    if max(map(len, head), default=0) == LONGEST_LINE:
+        raise ValueError(f"{origin.name} has a line of over {LONGEST_LINE:,} characters")
+    return b"".join(head).decode().removesuffix("\n").split("\n")
+
+
+def _check_limits(origin: Origin, file: IO[bytes], is_packed: bool) -> None:
+    """Go through the file once without keeping it, so that a refusal takes no memory."""
+    lines = size = 0
+    while block := file.read(1 << 22):
+        lines, size = lines + block.count(b"\n"), size + len(block)
+        if lines > MOST_LINES:
+            raise ValueError(
+                f"{origin.name} exceeds the limit of {MOST_LINES:,} lines: {TOO_LARGE}"
+            )
+        if size > (most := MOST_UNPACKED_BYTES if is_packed else MOST_BYTES):
+            raise _too_large(origin.name, "unpacks past" if is_packed else "is larger than", most)
+    file.seek(0)
+
+
+def _too_large(name: object, passes: str, limit: int) -> ValueError:
+    return ValueError(f"{name} {passes} the limit of {limit / 1e9:g} GB: {TOO_LARGE}")
+
+
 def _natural_order(path: Path) -> list[str]:
-    """Puts pop50 before pop100."""
     return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
 
 
-def _check_size(path: Path) -> None:
-    if not path.is_file():
-        problem = "is not a regular file" if path.exists() else "does not exist"
-        raise ValueError(f"{path} {problem}")
-    size = path.stat().st_size
-    advice = "split it by group, or keep one row for each run"
-    if size > MOST_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MOST_BYTES / 1e9:g} GB: {advice}")
-    if size > MOST_LINES and path.suffix.lower() != ".parquet":
-        lines = 0
-        with path.open("rb") as file:
-            while block := file.read(1 << 22):
-                lines += block.count(b"\n")
-                if lines > MOST_LINES:
-                    raise ValueError(f"{path} exceeds the limit of {MOST_LINES:,} lines: {advice}")
+def _raise(error: OSError) -> None:
+    raise error

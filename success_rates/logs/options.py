@@ -1,76 +1,92 @@
-"""What a researcher says about their files: what counts as success, and what forms a group."""
+"""What a researcher says about their runs: what counts as success, and what forms a group."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-
-import numpy as np
-from numpy.typing import NDArray
-
-from success_rates.stats.intervals import Floats
-
-PLACES = ("file", "folder")  # usable like columns, in files that have no column of that name
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Each field is the `summarize` option of the same name, described in docs/statistics.md."""
+    """Each field is the `summarize` option of the same name, described in docs/formats.md.
+
+    Where a tuple is expected, a list or a single name will do, and for `where` a dict too.
+    """
 
     by: tuple[str, ...] = ()
     success: str | None = None
     fitness: str | None = None
     target: float | None = None
+    targets: tuple[float, ...] = ()
     maximize: bool = False
     successes: str | None = None
     runs: str | None = None
     run_id: tuple[str, ...] = ()
     generation: str | None = None
-    folder_per_run: bool = False
-    allow_uneven: bool = False
+    evaluations: str | None = None
+    budget: float | None = None
+    paired: str | None = None
     rows: str | None = None  # "runs" or "steps"
     names: tuple[str, ...] = ()
     wide: bool = False
     where: tuple[str, ...] = ()  # each "COL=VALUE"
     sheet: str | None = None
-    evaluations: str | None = None
-    budget: float | None = None
-    targets: tuple[float, ...] = ()
-    paired: str | None = None
+    folder_per_run: bool = False
+    allow_uneven: bool = False
 
     def __post_init__(self) -> None:
-        if isinstance(self.by, str) or isinstance(self.run_id, str):
-            raise TypeError("by and run_id are tuples of column names, such as ('variant',)")
-        if len({name.casefold() for name in self.by}) < len(self.by):
-            raise ValueError("--by names the same column twice")
-        if (self.successes is None) != (self.runs is None):
-            raise ValueError("--successes and --runs go together: they name two columns of counts")
-        if self.target is None and (self.fitness is not None or self.maximize):
-            raise ValueError("--fitness and --maximize need --target, the fitness that succeeds")
-        if self.target is not None and not math.isfinite(self.target):
-            raise ValueError(f"--target must be a finite number, not {self.target}")
-        if sum(way is not None for way in (self.success, self.target, self.successes)) > 1:
-            raise ValueError("choose one of --success, --target, and --successes with --runs")
+        for field in ("by", "targets", "run_id", "names", "where"):
+            object.__setattr__(self, field, _as_tuple(getattr(self, field)))
+        targets, by = self.all_targets, [name.casefold() for name in self.by]
+        criteria = (self.success, self.target, self.targets or None, self.successes)
+        faults = {
+            "--by names the same column twice": len(set(by)) < len(by),
+            "--successes and --runs go together: they name two columns of counts": (
+                (self.successes is None) != (self.runs is None)
+            ),
+            "--fitness, --maximize and --wide need --target, the fitness that succeeds": (
+                not targets and (self.fitness is not None or self.maximize or self.wide)
+            ),
+            "a target must be a finite number": not all(map(math.isfinite, targets)),
+            "--targets names the same target twice": len(set(targets)) < len(targets),
+            "--targets adds the column 'target', so --by cannot name another of that name": (
+                self.targets and "target" in by
+            ),
+            "choose one of --success, --target, --targets, and --successes with --runs": (
+                sum(way is not None for way in criteria) > 1
+            ),
+            "--budget must be a finite number from 0": (
+                self.budget is not None and not 0 <= self.budget < math.inf
+            ),
+            f"--rows is runs or steps, not {self.rows!r}": self.rows not in (None, "runs", "steps"),
+            "--wide reads each column as a run and each row as a step, so --rows runs, --run-id "
+            "and --fitness cannot go with it": (
+                self.wide and (self.rows == "runs" or self.run_id or self.fitness)
+            ),
+            "--where takes a column and a value, as in --where problem=ant": (
+                any("=" not in condition[1:] for condition in self.where)
+            ),
+        }
+        for fault, is_present in faults.items():
+            if is_present:
+                raise ValueError(fault)
 
-    def meets_target(self, fitness: Floats) -> NDArray[np.bool_]:
-        """NaN meets no target."""
-        assert self.target is not None
-        return fitness >= self.target if self.maximize else fitness <= self.target
+    @property
+    def all_targets(self) -> tuple[float, ...]:
+        return self.targets if self.target is None else (self.target,)
 
-    def target_condition(self, fitness_name: str) -> str:
-        return f"{fitness_name} {'≥' if self.maximize else '≤'} {self.target:.15g}"
+    @property
+    def conditions(self) -> dict[str, list[str]]:
+        """The values that `where` allows in each column."""
+        allowed: dict[str, list[str]] = {}
+        for condition in self.where:
+            column, _, value = condition.partition("=")
+            allowed.setdefault(column.strip(), []).append(value.strip())
+        return allowed
 
-    def place(self, name: str, path: Path) -> Path | None:
-        """The value that the pseudo-column `name` has for this file, if `name` is one."""
-        path = path.parent.resolve() / path.name
-        folder = path.parent.parent if self.folder_per_run else path.parent
-        return {"file": path, "folder": folder}.get(name.casefold())
 
-    def places(self, path: Path, form: str) -> tuple[Path, ...]:
-        """The group of a log, which has no columns to be grouped by."""
-        places = [self.place(name, path) for name in self.by or ("folder",)]
-        if None in places:
-            raise ValueError(
-                f"{path}: {form} has no column {self.by[places.index(None)]!r}; "
-                "logs are grouped by their folder"
-            )
-        return tuple(place for place in places if place is not None)
+def _as_tuple(given: object) -> tuple[object, ...]:
+    if isinstance(given, Mapping):
+        return tuple(f"{name}={v}" for name, values in given.items() for v in _as_tuple(values))
+    if isinstance(given, str) or not hasattr(given, "__iter__"):
+        return () if given is None else (given,)
+    return tuple(given)

@@ -18,8 +18,8 @@ class RunTable:
     groups : DataFrame
         A row for each group: `name`, `key` (a tuple of text that follows `by`, or holds just the
         name), `successes`, `runs`, `nan_runs` (failed runs with a NaN fitness), `criterion`,
-        `target`, `population`, `last_generation` and `last_evaluations`. The last two are NA
-        unless every success of the group has a known time in that unit.
+        `target`, `population`, `mixed_populations`, `last_generation` and `last_evaluations`.
+        The last two are NA unless every success of the group has a known time in that unit.
     runs : DataFrame
         A row for each run and target: `group` (a row of `groups`), `success`,
         `success_generation`, `success_evaluations`, `evaluations` (spent until the success, or
@@ -31,6 +31,10 @@ class RunTable:
         all of its runs or for none.
     maximize : bool
         Whether a larger fitness is better.
+    targets : tuple of float
+        The several targets, if "target" is the last of `by`.
+    settings : tuple of str
+        Those of `by` that are settings of banks. A bank that lacks one has "–" in its key.
     files : list of Path
         The files that were read.
     origins : list of str
@@ -44,6 +48,8 @@ class RunTable:
     runs: pd.DataFrame
     steps: pd.DataFrame | None
     maximize: bool
+    targets: tuple[float, ...]
+    settings: tuple[str, ...]
     files: list[Path]
     origins: list[str]
     notes: list[str]

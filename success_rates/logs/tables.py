@@ -1,217 +1,239 @@
-"""Tables with a row for each run, for each run and generation, or for each set of counts."""
+"""Tables with a row for each run, for each step of a run, or for each set of counts."""
 
-from collections.abc import Iterator
-from pathlib import Path
+import re
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from success_rates.logs.batch import Batch, Flags, Integers, Log, bad_line, log_batch, quoted
-from success_rates.logs.cells import Cells, read_cells
-from success_rates.logs.columns import Roles, assign_roles, find_header
-from success_rates.logs.files import open_text
+from success_rates.logs import signs
+from success_rates.logs.columns import Roles, assign_roles, count_columns, selected
+from success_rates.logs.files import quoted
+from success_rates.logs.header import is_value
+from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
-from success_rates.stats.intervals import Floats
+from success_rates.logs.sheet import NUMBER, Flags, Floats, Integers, Sheet, matching, numbered
 
-MOST_GROUPS = 10_000
-Groups = list[tuple[tuple[str | Path, ...], Integers]]  # each group's key and rows
-
-
-def read_table(path: Path, head: list[str], options: ReadOptions) -> list[Batch]:
-    header = find_header(path, head, options)
-    roles = assign_roles(header, options)
-    with open_text(path) as file:
-        cells = read_cells(header, file, roles.columns)
-    return table_batches(cells, roles, options)
+LARGEST_EVALUATIONS = 10**15
+# Some count generations with these, and others count runs.
+AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
+STATISTICS = (
+    r"((grand |sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max|best|worst)[:.]?"
+)
 
 
-def table_batches(cells: Cells, roles: Roles, options: ReadOptions) -> list[Batch]:
-    if roles.counts is not None:
-        batches = list(_from_counts(cells, roles, *roles.counts))
-    else:
-        batches = list(_from_runs(cells, roles, options))
-    if not options.by:
-        (batch,) = batches
-        place = options.place("folder" if batch.runs == 1 else "file", batch.path)
-        batch.key = (place or batch.path,)
-    return batches
+def read_table(sheet: Sheet, options: ReadOptions) -> Log:
+    counted = count_columns(sheet, options)
+    roles = None if counted else assign_roles(sheet, options)
+    _refuse_total(sheet)
+    if options.where:
+        sheet = sheet.take(selected(sheet, options).nonzero()[0])
+    if roles is None:
+        return _counts(sheet, *counted)
+    for time in {roles.generation, roles.evaluations} & set(sheet.find_all(options.conditions)):
+        problem = f"--where keeps only some steps by {quoted(sheet.names[time])}"  # type: ignore[index]
+        sheet.origin.warn(None, f"{problem}, so runs that had stopped are lost: use --budget")
+    if not roles.ids and roles.generation is None and roles.evaluations is None:
+        for column in sheet.find_all(AMBIGUOUS_NAMES)[:1]:
+            if options.rows is None:
+                problem = f"column {quoted(sheet.names[column])} could count runs or generations"
+                raise sheet.error(f"{problem}: give it to --run-id or to --generation")
+            roles = replace(roles, generation=column if options.rows == "steps" else None)
+    for column in roles.ids:
+        _check_ids(sheet, column)
+    groups = numbered((sheet.levels(column)[0] for column in roles.by), len(sheet))
+    fitness = sheet.numbers(roles.judged) if options.all_targets else None
+    labels = None if options.all_targets else sheet.labels(roles.judged)
+    steps = Steps(np.arange(len(sheet), dtype=np.int32), sheet.lines, fitness, labels)
+    has_time = roles.generation is not None or roles.evaluations is not None
+    if options.rows != "runs" and (options.rows or has_time or not roles.ids):
+        runs = numbered([groups, *map(sheet.text, roles.ids)], len(sheet))
+        if options.rows == "steps" or _rows_are_steps(sheet, roles, options, runs, fitness):
+            return _progress(sheet, roles, options, steps, runs)
+        if not roles.ids:
+            signs.check_rows_are_runs(sheet, roles, groups, fitness, options.maximize)
+    return _outcomes(sheet, roles, options, steps)
 
 
-def _from_counts(cells: Cells, roles: Roles, k_column: int, n_column: int) -> Iterator[Batch]:
-    path, names = cells.header.path, cells.header.names
-    successes = cells.counts(k_column, "a count of successes")
-    runs = cells.counts(n_column, "a count of runs")
-    cells.refuse(n_column, runs == 0, "there must be at least one run")
-    cells.refuse(k_column, successes > runs, f"that is more than the runs in {names[n_column]!r}")
-    warnings = []
-    if runs.size > 2 and all(2 * counts[-1] == counts.sum() for counts in (successes, runs)):
-        warnings.append(
-            f"{path}, line {cells.lines[-1]}: these counts are the sum of those above; "
-            "if it is a row of totals, delete it"
-        )
-    for key, rows in _groups(cells, roles):
-        yield Batch(
-            path=path,
-            key=key,
-            form="counts, added up within each group",
-            criterion=f"it is counted in {names[k_column]}",
-            successes=int(successes[rows].sum()),
-            runs=int(runs[rows].sum()),
-            warnings=warnings,
-        )
+def _counts(sheet: Sheet, k_column: int, n_column: int) -> Log:
+    k, n = sheet.counts(k_column, "a count of successes"), sheet.counts(n_column, "a count of runs")
+    sheet.refuse(n_column, n == 0, "there must be at least one run")
+    sheet.refuse(k_column, k > n, f"that is more than the runs in {sheet.names[n_column]!r}")
+    if n.size > 2 and all(2 * counts[-1] == counts.sum() for counts in (k, n)):
+        problem = "these counts are the sum of those above; if it is a row of totals, delete it"
+        sheet.origin.warn(sheet.lines[-1], problem)
+    form = "counts, added up within each group"
+    return Log(runs=sheet, form=form, measure=sheet.names[k_column], counts=(k, n))
 
 
-def _from_runs(cells: Cells, roles: Roles, options: ReadOptions) -> Iterator[Batch]:
-    groups = _groups(cells, roles)
+def _rows_are_steps(
+    sheet: Sheet, roles: Roles, options: ReadOptions, runs: Integers, fitness: Floats | None
+) -> bool:
+    has_repeats = runs.max() + 1 < runs.size
     if roles.generation is not None:
-        run_ids = _run_ids(cells, roles)
-        runs = np.zeros(len(cells.frame), int) if run_ids is None else pd.factorize(run_ids)[0]
-        has_repeats = any(pd.Index(runs[rows]).has_duplicates for _, rows in groups)
         # With one row for each run, the table is only a log if every run ended at once.
-        if has_repeats or cells.frame[roles.generation].eq("0").all():
-            return _from_generations(cells, roles, options, groups, runs)
-    return _from_outcomes(cells, roles, options, groups)
+        return has_repeats or matching(sheet.text(roles.generation), "0").all()
+    if not has_repeats or fitness is None:
+        return False
+    if roles.evaluations is None:
+        return options.folder_per_run
+    # Evaluations may be each run's total. Those of steps climb, and under one run's name only.
+    order = np.argsort(runs, kind="stable")
+    climbs = (np.diff(sheet.numbers(roles.evaluations)[order]) > 0)[np.diff(runs[order]) == 0]
+    if climbs.all() and not (roles.ids or options.folder_per_run):
+        worsens = np.diff(fitness[order]) * (-1 if options.maximize else 1) > 0
+        if worsens[np.diff(runs[order]) == 0].any():
+            problem = "the evaluations climb, as in one run's log or in a sorted list of runs"
+            raise sheet.error(f"{problem}. {signs.SETTLE}")
+    return bool(climbs.all())
 
 
-def _from_outcomes(
-    cells: Cells, roles: Roles, options: ReadOptions, groups: Groups
-) -> Iterator[Batch]:
-    met, fitness, condition = _judge(cells, roles, options)
-    run_ids = _run_ids(cells, roles)
-    column = roles.generation if options.generation else roles.success_generation
-    first_success, warnings = _success_generations(cells, column, met)
-    last = 0 if first_success is None else int(np.nanmax(first_success, initial=0))
-    for key, rows in groups:
-        batch = Batch(
-            path=cells.header.path,
-            key=key,
-            form="a row for each run",
-            criterion=f"it has {condition}",
-            successes=int(met[rows].sum()),
-            runs=rows.size,
-            run_ids=None if run_ids is None else run_ids.iloc[rows],
-            success_generations=None if first_success is None else first_success[rows],
-            last_generation=last,
-            warnings=warnings,
-        )
-        if fitness is not None:
-            batch.nan_lines = cells.lines[rows][np.isnan(fitness[rows])]
-        yield batch
+def _outcomes(sheet: Sheet, roles: Roles, options: ReadOptions, steps: Steps) -> Log:
+    generation = roles.generation if options.generation else None
+    # success_generation goes with the labels beside it, and says nothing of another criterion.
+    is_the_label = steps.labels is not None and sheet.find("success") in (None, roles.judged)
+    if generation is None and is_the_label:
+        generation = sheet.find("success_generation")
+    if len(options.all_targets) > 1 and (generation, roles.evaluations) != (None, None):
+        problem = "one time for each run cannot say when it met each of several targets"
+        raise sheet.error(f"{problem}: give one --target, or logs of the runs' progress")
+    steps = steps._replace(
+        generations=_times(sheet, generation, "a generation"),
+        evaluations=_times(sheet, roles.evaluations, "a number of evaluations"),
+    )
+    form, measure = "a row for each run", sheet.names[roles.judged]
+    return Log(
+        runs=sheet, form=form, measure=measure, steps=steps, ids=roles.ids, shows_progress=False
+    )
 
 
-def _from_generations(
-    cells: Cells, roles: Roles, options: ReadOptions, groups: Groups, runs: Integers
-) -> Iterator[Batch]:
-    assert roles.generation is not None
-    met, fitness, condition = _judge(cells, roles, options)
-    generations = cells.counts(roles.generation, "a generation")
-    run_ids, names = _run_ids(cells, roles), cells.header.names
-    id_names = ", ".join(names[c] if isinstance(c, int) else "path" for c in roles.run_id)
-    whose = f"each run ({id_names})" if id_names else "one run"
-    form = f"a row for each generation ({names[roles.generation]}) of {whose}"
-    for key, unsorted in groups:
-        rows = _in_order(cells, unsorted, runs, generations, run_ids)
-        starts = np.flatnonzero(np.diff(runs[rows], prepend=-1))
-        logged = None if fitness is None else fitness[rows]
-        log = Log(starts, generations[rows], cells.lines[rows], met[rows], logged)
-        batch = log_batch(log, cells.header.path, key, form, condition)
-        batch.run_ids = None if run_ids is None else run_ids.iloc[rows[starts]]
-        yield batch
-
-
-def _judge(cells: Cells, roles: Roles, options: ReadOptions) -> tuple[Flags, Floats | None, str]:
-    """Whether each row is a success, its fitness if that decided it, and the condition in words."""
-    names = cells.header.names
-    if roles.fitness is not None:
-        fitness = cells.numbers(roles.fitness)
-        condition = options.target_condition(names[roles.fitness])
-        return options.meets_target(fitness), fitness, condition
-    assert roles.success is not None
-    return cells.labels(roles.success), None, f"a true label in column {names[roles.success]}"
-
-
-def _groups(cells: Cells, roles: Roles) -> Groups:
-    """The groups in order of first appearance."""
-    codes = np.zeros(len(cells.frame), int)
-    for column in roles.by:
-        if isinstance(column, int):
-            levels, values = pd.factorize(cells.names(column))
-            codes = pd.factorize(codes * len(values) + levels)[0]
-    if codes.max() >= MOST_GROUPS:
-        raise cells.header.error(
-            f"--by makes {codes.max() + 1:,} groups, and the limit is {MOST_GROUPS:,}"
-        )
-    members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-    return [
-        (tuple(c if isinstance(c, Path) else cells.frame[c].iloc[rows[0]] for c in roles.by), rows)
-        for rows in members
-    ]
-
-
-def _run_ids(cells: Cells, roles: Roles) -> "pd.Series[str] | None":
-    parts = [
-        cells.names(column)
-        if isinstance(column, int)
-        else pd.Series(str(column), index=cells.frame.index)
-        for column in roles.run_id
-    ]
-    if not parts:
-        return None
-    run_ids = parts[0]
-    for part in parts[1:]:
-        run_ids = run_ids + ", " + part
-    return run_ids
-
-
-def _success_generations(
-    cells: Cells, column: int | None, met: Flags
-) -> tuple[Floats | None, list[str]]:
-    """When each run succeeded, and any warning. A failed run's cell, be it -1 or NA, is ignored."""
+def _times(sheet: Sheet, column: int | None, what: str) -> Floats | None:
+    """When each run succeeded or ended. A mark for "never", be it -1, NA or a dash, is NaN."""
     if column is None:
-        return None, []
-    succeeded = cells.where(met)
-    unknown = np.isnan(succeeded.numbers(column))
-    if unknown.any():
-        warning = (
-            f"{cells.header.path}, line {succeeded.lines[unknown][0]}: a successful run has "
-            "no generation, so this file gives no curves and no effort"
+        return None
+    known = matching(sheet.text(column), r"[^-−]*[0-9].*").nonzero()[0]
+    times = np.full(len(sheet), np.nan)
+    times[known] = sheet.take(known).counts(column, what, LARGEST_EVALUATIONS)
+    return times
+
+
+def _progress(
+    sheet: Sheet, roles: Roles, options: ReadOptions, steps: Steps, runs: Integers
+) -> Log:
+    generations = evaluations = None
+    if roles.evaluations is not None:
+        evaluations = sheet.counts(
+            roles.evaluations, "a number of evaluations", LARGEST_EVALUATIONS
         )
-        return None, [] if unknown.all() else [warning]
-    generations = np.full(met.size, np.nan)
-    generations[met] = succeeded.counts(column, "a generation")
-    return generations, []
+    if roles.generation is not None:
+        generations = sheet.counts(roles.generation, "a generation")
+    time = evaluations if generations is None else generations
+    # The rows of a named run may come in any order. Without names, their order is all there is.
+    order: Any = np.lexsort((runs,) if time is None or not roles.ids else (time, runs))
+    if (order[1:] > order[:-1]).all():
+        order = slice(None)  # spares a large log its copy
+    else:
+        sheet = sheet.take(order)
+    opens = np.diff(runs[order], prepend=-1) != 0
+    fitness, labels, generations, evaluations, time = (
+        None if column is None else column[order]
+        for column in (steps.fitness, steps.labels, generations, evaluations, time)
+    )
+    unit = "evaluation" if generations is None else "generation"
+    if time is None:
+        opens = _unnumbered_starts(sheet, roles, opens)
+        signs.check_runs_are_whole(sheet, roles, opens, fitness, options.maximize)
+        rows = np.arange(len(sheet), dtype=float)
+        generations, step = rows - np.maximum.accumulate(rows * opens), "step (counted from 0)"
+    else:
+        opens = _numbered_starts(sheet, roles, options, opens, time, unit)
+        column = roles.evaluations if generations is None else roles.generation
+        step = f"{'step' if generations is None else unit} ({sheet.names[column or 0]})"
+    if evaluations is not None and roles.evaluations is not None:
+        falls = (np.diff(evaluations, prepend=0) < 0) & ~opens
+        sheet.refuse(
+            roles.evaluations, falls, "it falls, and --evaluations is a run's total so far"
+        )
+    steps = Steps(opens.nonzero()[0], sheet.lines, fitness, labels, generations, evaluations)
+    ids = ", ".join(sheet.names[c] if isinstance(c, int) else "path" for c in roles.ids)
+    whose = f"each run ({ids})" if ids else "one run after another" if options.rows else "one run"
+    return Log(
+        runs=sheet.take(steps.starts),
+        form=f"a row for each {step} of {whose}",
+        measure=sheet.names[roles.judged],
+        steps=steps,
+        history=None if fitness is None else steps,
+        ids=roles.ids,
+    )
 
 
-def _in_order(
-    cells: Cells,
-    rows: Integers,
-    runs: Integers,
-    generations: Integers,
-    run_ids: "pd.Series[str] | None",
-) -> Integers:
-    """`rows` sorted by run and generation, once it is sure that they are one log for each run."""
-    path, lines = cells.header.path, cells.lines
-    if run_ids is None:
-        steps = np.diff(generations[rows])
-        if generations[rows[0]] > 1 or (steps <= 0).any():
-            row = rows[0 if generations[rows[0]] > 1 else np.argmax(steps <= 0) + 1]
-            raise bad_line(
-                path,
-                lines[row],
-                f"generation {generations[row]} is repeated or out of place. With no column for "
-                "the run, a file is one run that counts up from generation 0 or 1: give each run "
-                "its own file, or name the run's column with --run-id",
+def _unnumbered_starts(sheet: Sheet, roles: Roles, opens: Flags) -> Flags:
+    if not roles.ids:
+        return opens | signs.after_headers(sheet)
+    # A run's rows come together or take turns with others'. Two blocks of them are two runs.
+    strides = np.diff(np.argsort(np.argsort(sheet.lines)), prepend=0)
+    if ((strides == 1) & ~opens).sum() > (resumes := (strides > 1) & ~opens).sum() > 0:
+        problem = "an earlier run's name comes again: name what tells them apart with --by"
+        raise sheet.origin.error(sheet.lines[resumes.argmax()], problem)
+    return opens
+
+
+def _numbered_starts(
+    sheet: Sheet, roles: Roles, options: ReadOptions, opens: Flags, time: Floats, unit: str
+) -> Flags:
+    """The rows that start a run, once it is sure that time goes forward within each."""
+    stalls = (np.diff(time, prepend=-1) <= 0) & ~opens
+    if not roles.ids:
+        headed = signs.after_headers(sheet)
+        if options.rows == "steps":
+            restarts = (np.diff(time, prepend=0) < 0) | (time == time.min())
+            opens = opens | headed | (stalls & restarts)
+        else:
+            opens = opens | (stalls & headed)
+            stalls |= opens & (time > 1) & (unit == "generation")
+        stalls &= ~opens | ((time > 1) & (options.rows is None) & (unit == "generation"))
+    if not stalls.any():
+        return opens
+    row = int(stalls.argmax())
+    if roles.ids:
+        run = ", ".join(sheet.text(column)[row].as_py() for column in roles.ids)
+        problem = (
+            f"of run {quoted(run)} is repeated from {sheet.origin.unit} {sheet.lines[row - 1]}. If "
+            "these are different runs, name the column that tells them apart with --by or "
+            "--run-id; if they are different measures, choose one with --where"
+        )
+    elif options.rows == "steps":
+        problem = "is repeated: name what tells these rows apart with --by, --run-id or --where"
+    else:
+        problem = (
+            "is repeated or out of place. With no column for the run, a file is one run that "
+            "counts up from 0 or 1. Name the run's column with --run-id; or add --rows steps if "
+            "runs follow one another, or --rows runs if each row is a run"
+        )
+    raise sheet.origin.error(sheet.lines[row], f"{unit} {time[row]:.0f} {problem}")
+
+
+def _check_ids(sheet: Sheet, column: object) -> None:
+    if isinstance(column, int) and sheet.plain_numbers(column) is None:
+        text = sheet.text(column)
+        sheet.refuse(column, matching(text, ""), "every row needs a value there")
+        if matching(text, NUMBER).any():
+            sheet.refuse(column, matching(text, STATISTICS), "totals are not runs, so delete them")
+    elif isinstance(column, int) and sheet.cells(column).null_count:
+        sheet.levels(column)
+
+
+def _refuse_total(sheet: Sheet) -> None:
+    """A spreadsheet's closing row would pass for one more run, or double the counts."""
+    last = sheet.row(-1)
+    for column, cell in enumerate(last):
+        # "mean" or "sum" may well name a variant, but not in a row with gaps or under numbers.
+        if re.fullmatch(r"(?i)(grand )?totals?:?", cell) or (
+            re.fullmatch(f"(?i){STATISTICS}", cell)
+            and (
+                is_value(sheet.row(0)[column])
+                or ("" in last and re.match("(?i)sum|mean|average", cell))
             )
-        return rows
-    rows = rows[np.lexsort((generations[rows], runs[rows]))]
-    repeats = np.flatnonzero((np.diff(runs[rows]) == 0) & (np.diff(generations[rows]) == 0))
-    if repeats.size:
-        earlier, later = rows[repeats[0]], rows[repeats[0] + 1]
-        raise bad_line(
-            path,
-            lines[later],
-            f"generation {generations[later]} of run {quoted(run_ids.iloc[later])} is repeated "
-            f"from line {lines[earlier]}. If these are different runs, name the column that "
-            "tells them apart with --by or --run-id",
-        )
-    return rows
+        ):
+            problem = "this looks like a row of totals, not of runs: delete it"
+            raise sheet.origin.error(sheet.lines[-1], problem)

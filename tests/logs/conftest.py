@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from success_rates.logs.study import read_study
+from success_rates.logs import ReadOptions, read_runs
 
 
 @pytest.fixture
@@ -11,20 +11,30 @@ def samples():
 
 
 @pytest.fixture
+def cases():
+    return Path(__file__).parents[1] / "cases"
+
+
+@pytest.fixture
 def write(tmp_path):
     def write(text, name="runs.csv"):
         path = tmp_path / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
         return path
 
     return write
 
 
 @pytest.fixture
-def counts():
-    def counts(paths, **options):
-        groups = read_study(paths, **options).groups
-        return {group.name: (group.successes, group.runs) for group in groups}
+def read():
+    return lambda source, **options: read_runs(source, ReadOptions(**options))
+
+
+@pytest.fixture
+def counts(read):
+    def counts(source, **options):
+        groups = read(source, **options).groups
+        return {group.name: (group.successes, group.runs) for group in groups.itertuples()}
 
     return counts

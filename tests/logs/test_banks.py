@@ -1,9 +1,9 @@
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
 from success_rates.banks.format import Bank, schema_of, write_bank
-from success_rates.logs.study import read_study
 
 
 @pytest.fixture
@@ -27,15 +27,15 @@ def bank(tmp_path):
     return bank
 
 
-def test_banks_of_one_experiment_are_pooled(bank):
-    (group,) = read_study([bank("a"), bank("b", first_run=2), bank("c", seed=2)]).groups
+def test_banks_of_one_experiment_are_pooled(read, bank):
+    (group,) = read([bank("a"), bank("b", first_run=2), bank("c", seed=2)]).groups.itertuples()
     assert (group.name, group.successes, group.runs) == ("ant", 3, 6)
     assert (group.population, group.last_generation) == (500, 3)
 
 
-def test_the_same_runs_twice_are_refused(bank):
+def test_the_same_runs_twice_are_refused(read, bank):
     with pytest.raises(ValueError, match=r"b\.parquet: run 1 is repeated from .*a\.parquet"):
-        read_study([bank("a"), bank("b", first_run=1)])
+        read([bank("a"), bank("b", first_run=1)])
 
 
 def test_other_settings_make_another_group(bank, counts):
@@ -44,26 +44,26 @@ def test_other_settings_make_another_group(bank, counts):
     assert counts(banks, by=("steps",)) == {"400": (2, 4)}
 
 
-def test_a_target_judges_the_runs_again(bank):
+def test_a_target_judges_the_runs_again(read, bank):
     path = bank("a", best_by_generation=[[5.0, 0.0], [6.0, 4.0, 2.0, 3.0]])
-    (group,) = read_study(path, target=2).groups
-    np.testing.assert_equal(group.success_generations, [1, 2])
-    assert read_study(bank("b"), target=2).groups[0].success_generations is None
+    table = read(path, target=2)
+    np.testing.assert_equal(table.runs.success_generation.tolist(), [1, 2])
+    assert read(bank("b"), target=2).groups.last_generation.isna().all()
 
 
-def test_a_bank_of_labels_alone(bank):
+def test_a_bank_of_labels_alone(read, bank):
     nothing = pa.nulls(2, pa.float64())
     path = bank("own", settings={}, success_generation=nothing, best_fitness=nothing)
-    (group,) = read_study(path).groups
+    (group,) = read(path).groups.itertuples()
     assert (group.successes, group.nan_runs) == (1, 0)
-    assert (group.success_generations, group.population) == (None, None)
+    assert (group.last_generation, group.population) == (pd.NA, pd.NA)
     with pytest.raises(ValueError, match="records no fitness"):
-        read_study(path, target=0)
+        read(path, target=0)
 
 
-def test_groups_that_share_their_seeds_are_warned_of(bank):
+def test_groups_that_share_their_seeds_are_warned_of(read, bank):
     larger = {"settings": {"population": 1000}}
-    (warning,) = read_study([bank("a"), bank("b", **larger)]).warnings
+    (warning,) = read([bank("a"), bank("b", **larger)]).warnings
     assert "not independent" in warning
-    assert not read_study([bank("a"), bank("c", seed=2, **larger)]).warnings
-    assert not read_study([bank("a"), bank("d", first_run=2, **larger)]).warnings
+    assert not read([bank("a"), bank("c", seed=2, **larger)]).warnings
+    assert not read([bank("a"), bank("d", first_run=2, **larger)]).warnings

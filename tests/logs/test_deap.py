@@ -2,8 +2,6 @@ import pandas as pd
 import pytest
 from deap import tools
 
-from success_rates.logs.study import read_study
-
 
 def logbook(minima, chapters=False):
     """The logbook of a run, and what DEAP's algorithms print as it grows."""
@@ -19,20 +17,20 @@ def logbook(minima, chapters=False):
 
 
 @pytest.mark.parametrize("name", ["deap_logbook.txt", "deap_logbook_multi.txt", "deap_pandas.csv"])
-def test_each_form_of_one_run_gives_the_same_result(samples, name):
-    study = read_study(samples / name, fitness="min", target=2)
-    assert study.groups[0].success_generations.tolist() == [29]
-    assert study.groups[0].histories.fitness.sum() == 160
+def test_each_form_of_one_run_gives_the_same_result(read, samples, name):
+    study = read(samples / name, fitness="min", target=2)
+    assert study.runs.success_generation.tolist() == [29]
+    assert study.steps.fitness.sum() == 160
     assert not study.warnings
 
 
 @pytest.mark.parametrize("streamed", [False, True])
-def test_chapters_are_told_apart(write, streamed):
+def test_chapters_are_told_apart(read, write, streamed):
     book, stream = logbook([9.5, 0.000123456, 0.0], chapters=True)
     path = write(stream if streamed else str(book))
     for column, generation in (("min", 2), ("fitness.min", 2), ("size.min", 0)):
-        (group,) = read_study(path, fitness=column, target=0).groups
-        assert group.success_generations.tolist() == [generation]
+        table = read(path, fitness=column, target=0)
+        assert table.runs.success_generation.tolist() == [generation]
 
 
 def test_what_else_the_script_printed_is_passed_over(write, counts):
@@ -44,33 +42,33 @@ def test_what_else_the_script_printed_is_passed_over(write, counts):
     ("best", "target", "warns"),
     [(0.0100000004, 0.01, True), (0.0100002, 0.01, False), (1e-30, 0, False), (0.0, 0, False)],
 )
-def test_a_warning_comes_when_six_digits_decide(write, best, target, warns):
+def test_a_warning_comes_when_six_digits_decide(read, write, best, target, warns):
     book, printed = logbook([3.5, best, 0.5])
-    warnings = read_study(write(printed), target=target).warnings
+    warnings = read(write(printed), target=target).warnings
     assert ["line 3: DEAP prints six digits" in warning for warning in warnings] == [True] * warns
-    exported = read_study(write(pd.DataFrame(book).to_csv()), target=target)
-    assert (exported.groups[0].successes, exported.warnings) == (best <= target, [])
+    exported = read(write(pd.DataFrame(book).to_csv()), target=target)
+    assert (exported.groups.iloc[0].successes, exported.warnings) == (best <= target, [])
 
 
-def test_chapters_lost_in_an_export_are_explained(samples):
+def test_chapters_lost_in_an_export_are_explained(read, samples):
     with pytest.raises(ValueError, match=r"line 1: .*logbook\.chapters"):
-        read_study(samples / "deap_pandas_multi.csv", fitness="min", target=0)
+        read(samples / "deap_pandas_multi.csv", fitness="min", target=0)
 
 
 @pytest.mark.parametrize("lines_kept", [2, 3])
-def test_a_log_that_ends_before_the_others_is_refused(write, lines_kept):
+def test_a_log_that_ends_before_the_others_is_refused(read, write, lines_kept):
     printed = logbook([9.5, 8.5, 7.5])[1]
     cut = "".join(printed.splitlines(keepends=True)[:lines_kept])
     with pytest.raises(ValueError, match=rf"2\.txt, line {lines_kept}: .* cut short"):
-        read_study([write(printed, "1.txt"), write(cut, "2.txt")], target=0)
+        read([write(printed, "1.txt"), write(cut, "2.txt")], target=0)
 
 
-def test_a_cut_inside_the_last_number_is_flagged(write):
+def test_a_cut_inside_the_last_number_is_flagged(read, write):
     printed = logbook([9.125, 0.125])[1]
-    assert "cut short" in read_study(write(printed.removesuffix("125\n")), target=0).warnings[0]
-    assert not read_study(write(str(logbook([9.125, 0.0])[0])), target=0).warnings
+    assert "cut short" in read(write(printed.removesuffix("125\n")), target=0).warnings[0]
+    assert not read(write(str(logbook([9.125, 0.0])[0])), target=0).warnings
 
 
-def test_a_run_solved_at_once_keeps_its_generation(write):
+def test_a_run_solved_at_once_keeps_its_generation(read, write):
     paths = [write(logbook([0.0])[1], "1.txt"), write(logbook([2.5, 0.0])[1], "2.txt")]
-    assert read_study(paths, target=0).groups[0].success_generations.tolist() == [0, 1]
+    assert read(paths, target=0).runs.success_generation.tolist() == [0, 1]

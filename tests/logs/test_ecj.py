@@ -1,7 +1,5 @@
 import pytest
 
-from success_rates.logs.study import read_study
-
 ERRORS = {"ecj18": [16, 16, 15, 11, 8, 8, 5, 4, 0], "ecj27": [16, 16, 14, 10, 8, 4, 0]}
 FORMS = ("out", "short", "short_full")
 SHORT_27 = "generation meanFitness bestOfGenFitness bestSoFarFitness\n"
@@ -9,12 +7,12 @@ SHORT_27 = "generation meanFitness bestOfGenFitness bestSoFarFitness\n"
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("version", ERRORS)
-def test_the_target_is_the_error_in_every_form(samples, version, form):
+def test_the_target_is_the_error_in_every_form(read, samples, version, form):
     for target in (0, 4, 8, 10, 14):
-        (group,) = read_study(samples / f"{version}_{form}.stat", target=target).groups
+        table = read(samples / f"{version}_{form}.stat", target=target)
         first = next(g for g, error in enumerate(ERRORS[version]) if error <= target)
-        assert group.success_generations.tolist() == [first]
-        assert group.histories.fitness == pytest.approx(ERRORS[version])
+        assert table.runs.success_generation.tolist() == [first]
+        assert table.steps.fitness.tolist() == pytest.approx(ERRORS[version])
 
 
 @pytest.mark.parametrize("error", [0.01, 0.1, 0.3, 48, 1e-5])
@@ -25,51 +23,51 @@ def test_an_adjusted_fitness_exactly_at_the_target_succeeds(write, counts, error
 
 
 @pytest.mark.parametrize("name", ["ecj18_out", "ecj18_short", "ecj27_out"])
-def test_hits_can_be_the_criterion(samples, name):
-    study = read_study(samples / f"{name}.stat", fitness="hits", target=60, maximize=True)
-    assert study.groups[0].success_generations.tolist() == [7 if "18" in name else 5]
+def test_hits_can_be_the_criterion(read, samples, name):
+    study = read(samples / f"{name}.stat", fitness="hits", target=60, maximize=True)
+    assert study.runs.success_generation.tolist() == [7 if "18" in name else 5]
 
 
-def test_a_simple_fitness_is_maximized_over_the_subpopulations(write, counts):
+def test_a_simple_fitness_is_maximized_over_the_subpopulations(read, write, counts):
     individuals = "Subpopulation 0:\nFitness: 0.5\nSubpopulation 1:\nFitness: 0.9\n"
     text = f"Generation: 0\nBest Individual:\n{individuals}Best Individual of Run:\n{individuals}"
     path = write(text, "a/out.stat")
     assert counts(path, target=0.9, maximize=True) == {"a": (1, 1)}
     with pytest.raises(ValueError, match="add --maximize"):
-        read_study(path, target=0.9)
+        read(path, target=0.9)
 
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("version", ERRORS)
-def test_no_cut_turns_a_success_into_a_failure_unnoticed(samples, write, version, form):
+def test_no_cut_turns_a_success_into_a_failure_unnoticed(read, samples, write, version, form):
     whole = samples / f"{version}_{form}.stat"
     text = whole.read_text()
     other = write(text, "a/whole.stat")
     for length in range(1, len(text), len(text) // 40):
         try:
-            outcome = read_study([other, write(text[:length], "a/cut.stat")], target=0)
+            outcome = read([other, write(text[:length], "a/cut.stat")], target=0)
         except ValueError as error:
             outcome = str(error)
         if isinstance(outcome, str):
             assert "cut.stat" in outcome
         else:
-            assert outcome.groups[0].successes == 2
+            assert outcome.groups.iloc[0].successes == 2
 
 
-def test_an_unfinished_log_names_its_last_line_and_can_be_allowed(samples, write):
+def test_an_unfinished_log_names_its_last_line_and_can_be_allowed(read, samples, write):
     lines = (samples / "ecj27_out.stat").read_text().splitlines(keepends=True)
     path = write("".join(lines[:25]), "out.stat")
     with pytest.raises(ValueError, match=r"out\.stat, line 25: .* cut short"):
-        read_study(path, target=0)
-    study = read_study(path, target=0, allow_uneven=True)
-    assert (study.groups[0].successes, study.groups[0].runs) == (0, 1)
+        read(path, target=0)
+    study = read(path, target=0, allow_uneven=True)
+    assert (study.groups.iloc[0].successes, study.groups.iloc[0].runs) == (0, 1)
     assert "cut short" in study.warnings[0]
 
 
 @pytest.mark.parametrize("name", ["ecj18_out", "ecj18_short", "ecj27_out", "ecj27_short"])
-def test_two_runs_in_one_file_are_refused(samples, write, name):
+def test_two_runs_in_one_file_are_refused(read, samples, write, name):
     with pytest.raises(ValueError, match=r"line \d+: .*(its own file|one run)"):
-        read_study(write((samples / f"{name}.stat").read_text() * 2), target=0)
+        read(write((samples / f"{name}.stat").read_text() * 2), target=0)
 
 
 @pytest.mark.parametrize(
@@ -81,6 +79,6 @@ def test_two_runs_in_one_file_are_refused(samples, write, name):
         ({"target": 0, "by": ("variant",)}, "no column 'variant'"),
     ],
 )
-def test_options_that_do_not_fit_are_explained(samples, options, message):
+def test_options_that_do_not_fit_are_explained(read, samples, options, message):
     with pytest.raises(ValueError, match=message):
-        read_study(samples / "ecj18_out.stat", **options)
+        read(samples / "ecj18_out.stat", **options)

@@ -1,13 +1,12 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-
-from success_rates.logs.study import read_study
 
 LONG = Path(__file__).parents[2] / "examples/logs/two_variants_long.csv"
 CLEAN = "variant,run,best\nA,1,0.25\nA,2,1.5\nB,1,0.5\nB,2,0.125\n"
@@ -20,12 +19,15 @@ def test_a_run_that_loses_its_optimum_has_still_succeeded(counts):
     assert found == {"A": (12, 50), "B": (29, 50)}
 
 
-def test_the_order_of_the_rows_does_not_matter(write):
+def test_the_order_of_the_rows_does_not_matter(read, write):
     header, *rows = LONG.read_text().splitlines(keepends=True)
     shuffled = write(header + "".join(np.random.default_rng(1).permutation(rows)))
     clean, mixed = (
-        {g.name: np.sort(g.success_generations) for g in study.groups}
-        for study in (read_study(path, by=("variant",), target=0) for path in (LONG, shuffled))
+        {
+            study.groups.name[g]: np.sort(runs.success_generation)
+            for g, runs in study.runs.groupby("group")
+        }
+        for study in (read(path, by=("variant",), target=0) for path in (LONG, shuffled))
     )
     np.testing.assert_equal(mixed, clean)
 
@@ -89,9 +91,9 @@ def test_labels_in_any_case(write, counts):
         ("iteration,best\n0,5\n1,4\n", {"target": 0}, "line 1: .* runs or generations"),
     ],
 )
-def test_bad_input_is_named_with_its_file_and_line(write, text, options, message):
+def test_bad_input_is_named_with_its_file_and_line(read, write, text, options, message):
     with pytest.raises(ValueError, match=f"runs.csv, {message}"):
-        read_study(write(text), **options)
+        read(write(text), **options)
 
 
 @pytest.mark.parametrize(
@@ -99,22 +101,27 @@ def test_bad_input_is_named_with_its_file_and_line(write, text, options, message
     [
         ("2,0,5\n2,1,4\n", "stops at generation 1 without success, where others reach 2"),
         ("2,1,4\n2,2,4\n", "starts at generation 1, where others start at 0"),
-        ("2,0,5\n2,2,4\n", "has 2 generations logged, where others have 3"),
     ],
 )
-def test_an_incomplete_run_is_refused_unless_allowed(write, second_run, message):
+def test_an_incomplete_run_is_refused_unless_allowed(read, write, second_run, message):
     path = write("run,gen,best\n1,0,5\n1,1,4\n1,2,3\n" + second_run + "3,0,0\n")
     with pytest.raises(ValueError, match=f"line 6: .*{message}"):
-        read_study(path, target=0)
-    study = read_study(path, target=0, allow_uneven=True)
-    assert (study.groups[0].successes, study.groups[0].runs) == (1, 3)
+        read(path, target=0)
+    study = read(path, target=0, allow_uneven=True)
+    assert (study.groups.iloc[0].successes, study.groups.iloc[0].runs) == (1, 3)
     assert message in study.warnings[0]
 
 
+def test_a_failed_run_with_gaps_beside_whole_logs_is_flagged(read, write):
+    study = read(write("run,gen,best\n1,0,5\n1,1,4\n1,2,3\n2,0,5\n2,2,4\n3,0,0\n"), target=0)
+    assert (study.groups.successes[0], study.groups.runs[0]) == (1, 3)
+    assert re.search("line 6: .*has 2 generations logged, where others have 3", study.warnings[0])
+
+
 @pytest.mark.parametrize("maximize", [False, True])
-def test_nan_is_a_failure_and_is_counted(write, maximize):
-    study = read_study(write('best\n1\nNaN\n""\n'), target=1, maximize=maximize)
-    (group,) = study.groups
+def test_nan_is_a_failure_and_is_counted(read, write, maximize):
+    study = read(write('best\n1\nNaN\n""\n'), target=1, maximize=maximize)
+    (group,) = study.groups.itertuples()
     assert (group.successes, group.runs, group.nan_runs) == (1, 3, 2)
     assert "runs.csv, line 3" in study.warnings[0]
 
@@ -130,15 +137,15 @@ def test_counts_are_added_up_by_group(write, counts):
     assert counts(path, by=("problem",), **COUNTS) == {"ant": (7, 20), "parity": (0, 20)}
 
 
-def test_the_generation_of_a_success_is_read_from_a_row_per_run(write):
-    (group,) = read_study(write("success,success_generation\n1,7\n0,-1\n1,0\n")).groups
-    np.testing.assert_equal(group.success_generations, [7, np.nan, 0])
+def test_the_generation_of_a_success_is_read_from_a_row_per_run(read, write):
+    table = read(write("success,success_generation\n1,7\n0,-1\n1,0\n"))
+    np.testing.assert_equal(table.runs.success_generation.tolist(), [7, np.nan, 0])
 
 
-def test_names_that_look_the_same_are_one_group_and_near_misses_are_flagged(write):
+def test_names_that_look_the_same_are_one_group_and_near_misses_are_flagged(read, write):
     path = write("v,success\ncafé 1,1\ncafe\u0301\u00a01,0\nCAFÉ 1,1\n")
-    study = read_study(path, by=("v",))
-    assert [group.runs for group in study.groups] == [2, 1]
+    study = read(path, by=("v",))
+    assert study.groups.runs.tolist() == [2, 1]
     assert "two groups" in study.warnings[0]
 
 

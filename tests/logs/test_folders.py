@@ -1,7 +1,6 @@
 import pytest
 
 from success_rates.logs import files
-from success_rates.logs.study import read_study
 
 SOLVED, UNSOLVED = "gen,min\n0,3\n1,0\n", "gen,min\n0,3\n1,2\n"
 TABLE = "problem,run,success\nant,1,1\nant,2,0\n"
@@ -20,19 +19,19 @@ def test_logs_are_grouped_by_folder_in_natural_order(write, counts, tmp_path):
     ]
 
 
-def test_a_folder_for_each_run(write, counts, tmp_path):
+def test_a_folder_for_each_run(read, write, counts, tmp_path):
     for name in ("a/seed1", "a/seed2", "b/seed1"):
         write(SOLVED, f"{name}/log.csv")
-    assert "--folder-per-run" in read_study(tmp_path, target=0).warnings[0]
+    assert "--folder-per-run" in read(tmp_path, target=0).warnings[0]
     assert counts(tmp_path, target=0, folder_per_run=True) == {"a": (2, 2), "b": (1, 1)}
 
 
-def test_each_table_is_a_group_unless_columns_are_named(write, counts):
+def test_each_table_is_a_group_unless_columns_are_named(read, write, counts):
     paths = [write(TABLE, "a.csv"), write(TABLE, "b.csv")]
     assert counts(paths) == {"a": (1, 2), "b": (1, 2)}
     assert list(counts(paths, by=("file", "problem"))) == ["a / ant", "b / ant"]
     with pytest.raises(ValueError, match=r"b\.csv, line 2: run '1' is repeated from .*a\.csv"):
-        read_study(paths, by=("problem",))
+        read(paths, by=("problem",))
     assert counts(paths, by=("problem",), run_id=("file", "run")) == {"ant": (2, 4)}
 
 
@@ -40,23 +39,23 @@ def test_tables_that_differ_only_in_suffix_stay_apart(write, counts):
     assert list(counts([write(TABLE, "a.csv"), write(TABLE, "a.txt")])) == ["a.csv", "a.txt"]
 
 
-def test_a_file_given_twice_is_refused(write, tmp_path):
+def test_a_file_given_twice_is_refused(read, write, tmp_path):
     with pytest.raises(ValueError, match="given twice"):
-        read_study([write(TABLE), tmp_path])
+        read([write(TABLE), tmp_path])
 
 
-def test_runs_that_may_be_counted_twice_or_not_at_all_are_flagged(samples, write, tmp_path):
+def test_runs_that_may_be_counted_twice_or_not_at_all_are_flagged(read, samples, write, tmp_path):
     for name in ("ecj18_out.stat", "ecj18_short.stat"):
         write((samples / name).read_text(), name)
-    write("", "job.2.stat.gz")
-    unread, mixed, copied = read_study(tmp_path, target=0).warnings
-    assert "job.2.stat.gz" in unread
+    write("", "job.2.stat.zip")
+    unread, mixed, copied = read(tmp_path, target=0).warnings
+    assert "job.2.stat.zip" in unread
     assert "mixes ECJ's out.stat and ECJ 18's short statistics" in mixed
     assert "same fitness in every generation" in copied
 
 
-def test_a_forgotten_maximize_is_flagged(write):
-    study = read_study(write("gen,best\n0,60\n1,80\n"), target=100)
+def test_a_forgotten_maximize_is_flagged(read, write):
+    study = read(write("gen,best\n0,60\n1,80\n"), target=100)
     assert "add --maximize" in study.warnings[0]
 
 
@@ -64,24 +63,24 @@ def test_a_forgotten_maximize_is_flagged(write):
     ("content", "message"),
     [(b"", "is empty"), (TABLE.encode("utf-16"), "not UTF-8"), (b"PK\x03\x04\0", "not UTF-8")],
 )
-def test_a_file_that_is_not_a_table_is_named(tmp_path, content, message):
+def test_a_file_that_is_not_a_table_is_named(read, tmp_path, content, message):
     (tmp_path / "runs.csv").write_bytes(content)
     with pytest.raises(ValueError, match=rf"runs\.csv .*{message}"):
-        read_study(tmp_path / "runs.csv")
+        read(tmp_path / "runs.csv")
 
 
-def test_files_past_the_limits_are_refused(tmp_path):
+def test_files_past_the_limits_are_refused(read, tmp_path):
     path = tmp_path / "runs.csv"
     path.write_bytes(b"success\n" + b"1\n" * files.MOST_LINES)
     with pytest.raises(ValueError, match="limit of 20,000,000 lines"):
-        read_study(path)
+        read(path)
     with path.open("wb") as sparse:
         sparse.truncate(files.MOST_BYTES + 1)
     with pytest.raises(ValueError, match="limit of 2 GB"):
-        read_study(path)
+        read(path)
     path.write_text("v,success\n" + "".join(f"v{group},1\n" for group in range(10_001)))
     with pytest.raises(ValueError, match="10,001 groups"):
-        read_study(path, by=("v",))
+        read(path, by=("v",))
 
 
 @pytest.mark.parametrize(
@@ -93,6 +92,6 @@ def test_files_past_the_limits_are_refused(tmp_path):
         ({"target": float("nan")}, "finite"),
     ],
 )
-def test_contradictory_options_are_refused(write, options, message):
+def test_contradictory_options_are_refused(read, write, options, message):
     with pytest.raises(ValueError, match=message):
-        read_study(write(TABLE), **options)
+        read(write(TABLE), **options)

@@ -1,0 +1,171 @@
+"""Find the header and the separator of a table in text."""
+
+import csv
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from success_rates.logs.columns import judged_names
+from success_rates.logs.files import NoRunsError, Origin
+from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import FAILURE_LABELS, NUMBER, SUCCESS_LABELS, plain
+
+SEPARATORS = ("\t", ";", ",", "|", " ")
+_VALUE = re.compile(
+    rf"[(\[\s]*(np\.\w+\()?({NUMBER})[,)\]\s]*|n/?a|{'|'.join(SUCCESS_LABELS + FAILURE_LABELS)}",
+    re.IGNORECASE,
+)
+
+
+class Header(NamedTuple):
+    line: int  # the rows start after it
+    separator: str
+    names: list[str]
+
+
+def split(line: str, separator: str) -> list[str]:
+    line = line.strip() if separator == " " else line
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+    return [cell.strip() for cell in cells]
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number or a label."""
+    return _VALUE.fullmatch(cell) is not None
+
+
+def is_comment(line: str) -> bool:
+    """A spreadsheet's #N/A or #DIV/0! is a cell."""
+    return re.match(r"\s*#(?!N/A|[A-Z/0]+[!?])", line) is not None
+
+
+def uncommented(line: str) -> str:
+    return re.sub(r"^\s*#\s+(?=\w)", "", line)  # numpy.savetxt comments its header out
+
+
+def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header:
+    lines = {number: line for number, line in enumerate(head, 1) if line.strip(" \t,;|")}
+    rows = {number: line for number, line in lines.items() if not is_comment(line)}
+    if not lines:
+        raise NoRunsError(f"{origin.name} has no header line that names its columns")
+    if options.names or options.wide:
+        header = _above_first_values(origin, rows or lines, options)
+    else:
+        header = _naming_the_columns(origin, lines, rows, options)
+    beneath = next((split(rows[n], header.separator) for n in rows if n > header.line), [])
+    for number in (number for number in rows if number <= header.line):
+        cells = split(rows[number], header.separator)
+        if number == header.line and cells == header.names:
+            break
+        is_full = sum(map(bool, cells)) >= sum(map(bool, beneath))
+        if (is_full and could_be_row(cells, beneath)) or (
+            len(cells) > 1 and all(map(is_value, cells))
+        ):
+            raise NoRunsError(
+                f"{origin.at(number)}: this could be a run, but the header comes only in line "
+                f"{header.line}. Keep one table in a file, with its header on top"
+            )
+        if not origin.notes:
+            origin.note(number, "the text above the header was passed over")
+    return header
+
+
+def could_be_row(cells: list[str], row: list[str]) -> bool:
+    """Whether `cells` have numbers or labels wherever a true `row` has them."""
+    under_values = [cell for cell, other in zip(cells, row, strict=False) if is_value(other)]
+    has_values = any(under_values) and all(is_value(cell) for cell in under_values if cell)
+    return has_values and len(cells) == len(row) and sum(map(bool, cells)) * 2 > sum(map(bool, row))
+
+
+def _naming_the_columns(
+    origin: Origin, lines: dict[int, str], rows: dict[int, str], options: ReadOptions
+) -> Header:
+    """The first line that has the judged column over a value, or else the likeliest line."""
+    judged = {plain(name) for name in judged_names(options)}
+    others = (*options.by, *options.run_id, options.generation, options.evaluations)
+    others_asked = {plain(name) for name in others if name} - {"file", "folder"}
+    candidates = []
+    for header, beneath in _readings(lines, rows):
+        names = [plain(name) for name in header.names]
+        found = set(names) & (judged | others_asked)
+        if "success" in found and _is_a_label(header, beneath, rows):
+            found.remove("success")
+        is_text = not any(is_value(name) for name in names if name != "success")
+        over_value = any(
+            is_value(cell) for name, cell in zip(names, beneath, strict=False) if name in judged
+        )
+        if is_text and over_value and found & judged and found >= others_asked:
+            return header
+        has_cells = header.separator != " " and sum(map(bool, names)) > 1
+        fits = len(beneath) == len(names) and sum(map(bool, beneath)) <= sum(map(bool, names)) + 1
+        merit = (len(found), is_text, header.line in rows, has_cells and fits, has_cells)
+        candidates.append((merit, header))
+    (found_any, *_), header = max(candidates, key=lambda candidate: candidate[0])
+    for number, line in list(rows.items())[:1]:
+        if not found_any and sum(map(is_value, cells := _cells_of(line)[1])) * 2 >= len(cells):
+            raise NoRunsError(
+                f"{origin.at(number)}: there is no header. Name the columns with --names A,B,C, "
+                "or add --wide if each column is a run and each row a step"
+            )
+    return header
+
+
+def _readings(lines: dict[int, str], rows: dict[int, str]) -> Iterator[tuple[Header, list[str]]]:
+    """Each line as a header under each separator, with the row beneath it."""
+    for place, (number, line) in enumerate(lines.items()):
+        if place and not re.search(r"[^\W\d]", line):
+            continue
+        following = next((rows[other] for other in rows if other > number), "")
+        for separator in SEPARATORS:
+            names, beneath = split(uncommented(line), separator), split(following, separator)
+            # Words are a header only if the next line has as many.
+            if separator != " " or len(names) == len(beneath):
+                yield Header(number, separator, names), beneath
+
+
+def _is_a_label(header: Header, beneath: list[str], rows: dict[int, str]) -> bool:
+    """Whether "success" in this line is a run's label, as opposed to the name of a column."""
+    column = [plain(name) for name in header.names].index("success")
+    above = (split(rows[number], header.separator) for number in rows if number < header.line)
+    filled = sum(map(bool, header.names))
+    return "".join(beneath[column : column + 1]).lower() in ("", "success", "failure") and any(
+        len(cells) == len(header.names) and sum(map(bool, cells)) >= filled for cells in above
+    )
+
+
+def _above_first_values(origin: Origin, rows: dict[int, str], options: ReadOptions) -> Header:
+    """The header of a table that need not have one: --names, its own, or the numbers from 1."""
+    above = None
+    for number, line in rows.items():
+        separator, cells = _cells_of(line, len(options.names))
+        values, filled = sum(map(is_value, cells)), sum(map(bool, cells))
+        if options.names and values:
+            if any(cells[len(options.names) :]) or len(cells) < len(options.names):
+                problem = f"--names has {len(options.names)} names, and this row {len(cells)} cells"
+                raise NoRunsError(f"{origin.at(number)}: {problem}")
+            return Header(number - 1, separator, list(options.names))
+        # pandas heads unnamed columns with their numbers, which would pass for a first step.
+        numbers = [cell for cell in cells if cell]
+        counts_up = filled > 1 and numbers in ([str(n + k) for n in range(filled)] for k in (0, 1))
+        if values == filled and (above or not counts_up):
+            if above and len(names := split(above[1], separator)) == len(cells):
+                return Header(above[0], separator, names)
+            width = max(place for place, cell in enumerate(cells, 1) if cell)
+            return Header(number - 1, separator, [str(place + 1) for place in range(width)])
+        if counts_up:
+            origin.note(number, "this row was taken for the numbers of the columns")
+        above = number, line
+    raise NoRunsError(f"{origin.name} has no row of numbers")
+
+
+def _cells_of(line: str, expected: int = 0) -> tuple[str, list[str]]:
+    """The separator that gives the expected number of cells, or else the cleanest values."""
+
+    def merit(reading: tuple[str, list[str]]) -> tuple[bool, bool, bool]:
+        cells = [cell for cell in reading[1] if cell]
+        return len(cells) == expected, len(cells) > 1 and all(map(is_value, cells)), len(cells) > 1
+
+    return max(((separator, split(line, separator)) for separator in SEPARATORS), key=merit)

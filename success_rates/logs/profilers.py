@@ -1,0 +1,227 @@
+"""IOHprofiler and COCO: `.dat` files with a block of rows for each run, and indexes of them."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from success_rates.logs.delimited import read_delimited
+from success_rates.logs.files import Origin, read_text, suffix
+from success_rates.logs.header import Header, split
+from success_rates.logs.log import EarlyEnd, Log, Steps
+from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import Sheet
+from success_rates.logs.tables import LARGEST_EVALUATIONS
+
+BY = ("algorithm", "function", "dimension")
+# The runs of a `.dat` once more, sampled in other ways.
+COMPANION_SUFFIXES = (".tdat", ".cdat", ".idat", ".rdat", ".mdat")
+_HEADER = r'(?:% *f(?:unction)? evaluation|"function evaluation"|evaluations raw_y\b)'
+_UNLISTED = EarlyEnd("No .info or .json file is there to say that the run is whole", False)
+
+
+@dataclass
+class Listing:
+    """What an index says of one `.dat` file, and of each of its runs."""
+
+    index: Path
+    facts: dict[str, str]
+    maximize: bool | None = None
+    instances: list[str] = field(default_factory=list)
+    evaluations: list[float] = field(default_factory=list)
+    bests: list[tuple[float, float]] = field(default_factory=list)  # when, and unrounded
+
+
+def is_index(path: Path) -> bool:
+    name = path.name.lower()
+    return bool(
+        re.fullmatch(r"iohprofiler_.*\.json|(iohprofiler|bbobexp).*\.info|.*_f\d+.*\.info", name)
+    )
+
+
+def read_indexes(files: list[Path]) -> dict[Path, Listing]:
+    """The listing of each `.dat` file, from the indexes among `files` or above a `data_` folder."""
+    above = {
+        file.parent.resolve().parent
+        for file in files
+        if suffix(file) == ".dat" and file.parent.resolve().name.startswith("data_")
+    }
+    nearby = [file for folder in above for file in folder.iterdir()]
+    listings: dict[Path, Listing] = {}
+    for index in {file.resolve(): file for file in (*nearby, *files) if is_index(file)}.values():
+        text = read_text(Origin(str(index), index)).decode()
+        try:
+            (_parse_json if suffix(index) == ".json" else _parse_info)(index, text, listings)
+        except (ValueError, LookupError, TypeError) as error:
+            problem = f"is damaged, or not an index of IOHprofiler or COCO ({error!r})"
+            raise ValueError(f"{index} {problem}") from error
+    return listings
+
+
+def _parse_json(index: Path, text: str, listings: dict[Path, Listing]) -> None:
+    # C++ writes inf and nan, which Python's JSON spells otherwise.
+    spelled = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
+    about = json.loads(re.sub(r"(?<=[ \[])-?(inf|nan)(?=[,\]}])", lambda m: spelled[m[0]], text))
+    settings = {
+        k: str(v) for pair in about.get("experiment_attributes", ()) for k, v in pair.items()
+    }
+    for scenario in about["scenarios"]:
+        values = about["algorithm"]["name"], about["function_name"], scenario["dimension"]
+        facts = dict(zip(BY, map(str, values), strict=True))
+        facts = settings | facts | {"function_id": str(about["function_id"])}
+        listing = _listing(listings, index, scenario["path"], facts)
+        listing.maximize = about["maximization"]
+        for run in scenario["runs"]:
+            listing.instances.append(str(run["instance"]))
+            listing.evaluations.append(float(run["evals"]))
+            listing.bests.append((float(run["best"]["evals"]), float(run["best"]["y"])))
+
+
+def _parse_info(index: Path, text: str, listings: dict[Path, Listing]) -> None:
+    about: dict[str, str] = {}
+    for line in text.splitlines():
+        if re.search(r"funcId *=", line):
+            pairs = re.findall(r"""(\w+) *= *('[^']*'|"[^"]*"|[^,]*)""", line)
+            about = {key: value.strip("'\" ") for key, value in pairs}
+        elif ".dat" in line and not line.startswith("%"):
+            name, *runs = map(str.strip, line.split(","))
+            values = about["algId"], about.get("funcName", about["funcId"]), about["DIM"]
+            facts = dict(zip(BY, values, strict=True)) | {"function_id": about["funcId"]}
+            listing = _listing(listings, index, name, facts)
+            if "maximization" in about:
+                listing.maximize = about["maximization"].upper() in ("T", "TRUE", "1")
+            for instance, evaluations in re.findall(r"(\d+):(\d+)\|", " ".join(runs)):
+                listing.instances.append(instance)
+                listing.evaluations.append(float(evaluations))
+
+
+def _listing(
+    listings: dict[Path, Listing], index: Path, name: str, facts: dict[str, str]
+) -> Listing:
+    path = (index.parent / name.replace("\\", "/")).resolve()
+    return listings.setdefault(path, Listing(index, facts))
+
+
+def read_profile(
+    origin: Origin, data: bytes, head: list[str], options: ReadOptions, listing: Listing | None
+) -> Log | None:
+    first = next((line for line in head if line.strip()), "")
+    if not re.match(_HEADER, first):
+        if any(line.startswith("% function evaluation | indicator") for line in head[:9]):
+            raise ValueError(
+                f"{origin.name} is COCO's log of two objectives, and a target needs one"
+            )
+        return None
+    if not options.all_targets:
+        raise ValueError(f"{origin.name} does not say what a success is: give one with --target")
+    is_coco, is_current = "Fopt" in first, first.startswith("evaluations")
+    sheet = _parse_dat(origin, data, first)
+    column = sheet.require(options.fitness) if options.fitness else 1 if is_current else 2
+    fitness = sheet.numbers(column)
+    evaluations = sheet.counts(0, "a number of evaluations", LARGEST_EVALUATIONS)
+    starts = np.searchsorted(sheet.lines, sheet.repeated_headers)
+    if (is_empty := np.diff(starts, append=len(sheet)) == 0).any():
+        line = sheet.repeated_headers[int(is_empty.argmax())]
+        raise origin.error(
+            line, "the run under this header has no rows: repeat it, or delete the line"
+        )
+    strides = np.delete(np.diff(evaluations, prepend=0), starts)
+    falls = np.delete(sheet.lines, starts)[strides < 0]
+    if falls.size:
+        raise origin.error(falls[0], "the evaluations fall, but no header starts another run")
+    steps = Steps(starts, sheet.lines, fitness, evaluations=evaluations)
+    maximize = False if is_coco else listing.maximize if listing else None
+    if maximize is None and not is_current:  # column 3 is the best so far
+        changes = np.delete(np.diff(sheet.numbers(2), prepend=0), starts)
+        maximize = bool(changes.sum() > 0) if changes.any() else None
+    is_listed = listing is not None and _agrees(origin, listing, steps, options)
+    if listing and is_listed:
+        steps = _completed(steps, listing, is_exact=is_current and column == 1)
+    numbers = [str(run + 1) for run in range(starts.size)]
+    columns = {"run": numbers} | ({"instance": listing.instances} if listing and is_listed else {})
+    runs = Sheet(
+        origin,
+        list(columns),
+        [pa.array(values) for values in columns.values()],
+        steps.lines[steps.starts],
+        facts=listing.facts if listing else _facts_in_name(origin),
+    )
+    return Log(
+        runs=runs,
+        form="COCO's .dat" if is_coco else "IOHprofiler's .dat",
+        measure="f − fopt" if is_coco and column == 2 else sheet.names[column],
+        steps=steps,
+        history=steps,
+        by=BY if runs.facts else (),
+        maximize=maximize,
+        early_end=None if is_listed else _UNLISTED,
+        digits=None if is_current or is_coco else 6,
+    )
+
+
+def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
+    """COCO's header differs from run to run and leaves columns unnamed, so one is put for all."""
+    names = split(header.lstrip("% "), "|" if header.startswith("%") else " ")
+    row = re.search(rb"(?m)^ *[0-9].*", data)
+    width = len(row[0].split()) if row else len(names)
+    names = (names + [f"column {place + 1}" for place in range(len(names), width)])[:width]
+    if width < (2 if header.startswith("evaluations") else 3):
+        raise ValueError(f"{origin.name} has rows without a fitness: it may have been cut short")
+    marks = [f"c{place}" for place in range(width)]
+    data = re.sub(f"(?m)^{_HEADER}.*".encode(), " ".join(marks).encode(), data)
+    sheet = read_delimited(origin, data, Header(0, " ", marks))
+    return Sheet(**vars(sheet) | {"names": names})
+
+
+def _agrees(origin: Origin, listing: Listing, steps: Steps, options: ReadOptions) -> bool:
+    """Whether the index lists the runs that are there. Both are written as each run ends."""
+    assert steps.evaluations is not None
+    if steps.starts.size != len(listing.evaluations):
+        listed = len(listing.evaluations)
+        problem = f"there are {steps.starts.size} runs, and {listing.index} lists {listed}"
+    elif (steps.evaluations[steps.ends] > listing.evaluations).any():
+        problem = f"a run has more evaluations than {listing.index} lists for it"
+    else:
+        return True
+    if not options.allow_uneven:
+        advice = "Repeat the experiment, or judge the rows as they stand with --allow-uneven"
+        raise origin.error(None, f"{problem}, as after an interruption. {advice}")
+    origin.warn(None, problem)
+    return False
+
+
+def _completed(steps: Steps, listing: Listing, is_exact: bool) -> Steps:
+    """Each run to its listed end, and with its listed best in place of the rounded one."""
+    assert steps.fitness is not None
+    runs = np.arange(steps.starts.size)
+    run, lines = np.repeat(runs, steps.lengths), steps.lines[steps.ends]
+    fitness, at_end = steps.fitness, steps.fitness[steps.ends]
+    parts = []
+    if is_exact:
+        when, best = np.array(listing.bests).T
+        no_better = np.minimum if listing.maximize else np.maximum
+        fitness, at_end = no_better(fitness, best[run]), no_better(at_end, best)
+        parts.append((runs, when, best, lines))
+    parts += [
+        (run, steps.evaluations, fitness, steps.lines),
+        (runs, listing.evaluations, at_end, lines),
+    ]
+    run, evaluations, fitness, lines = map(np.concatenate, zip(*parts, strict=True))
+    order = np.lexsort((evaluations, run))
+    kept = order[
+        (np.diff(run[order], prepend=-1) > 0) | (np.diff(evaluations[order], prepend=0) > 0)
+    ]
+    starts = np.searchsorted(run[kept], runs)
+    return Steps(starts, lines[kept], fitness[kept], evaluations=evaluations[kept])
+
+
+def _facts_in_name(origin: Origin) -> dict[str, str]:
+    """Without an index, the algorithm is taken to be named by its folder."""
+    if origin.path is None or not (match := re.search(r"_f(\d+)_DIM(\d+)", origin.path.name)):
+        return {}
+    folder = origin.path.parent.resolve()
+    algorithm = folder.parent.name if folder.name.startswith("data_") else folder.name
+    return dict(zip(BY, (algorithm, *match.groups()), strict=True)) | {"function_id": match[1]}

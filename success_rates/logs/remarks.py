@@ -1,0 +1,150 @@
+"""Notes on how the source was understood, and doubts about runs that can still be counted."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+
+from success_rates.logs.checks import Runs
+from success_rates.logs.files import quoted
+from success_rates.logs.judging import Verdicts, meets
+from success_rates.logs.log import Log
+from success_rates.logs.options import ReadOptions
+from success_rates.wording import count, listing
+
+MOST_GROUPS_LISTED = 30
+Members = dict[str, list[Log]]  # the logs that each group has runs of
+
+
+def gathered(remarks: list[tuple[str, str]]) -> list[str]:
+    """Each remark once, with the first place that it is about."""
+    places = defaultdict(list)
+    for place, text in remarks:
+        places[text].append(place)
+    return [
+        f"{first}{f' (and {len(more):,} more)' if more else ''}: {text}"
+        for text, (first, *more) in places.items()
+    ]
+
+
+def closing_notes(logs: list[Log], runs_by_group: dict[str, int]) -> list[str]:
+    runs, files = Counter[str](), Counter(log.form for log in logs)
+    for log in logs:
+        runs[log.form] += log.size
+    alone = logs[0].origin.name if logs[0].origin.path is None and len(logs) == 1 else None
+    notes = [
+        f"read {count(runs[form], 'run')} from {alone or count(files[form], 'file')}, as {form}"
+        for form in files
+    ]
+    sizes = Counter(runs_by_group.values())
+    if len(runs_by_group) > 1 and len(sizes) == 1:
+        notes.append(f"each of the {len(runs_by_group):,} groups has {count(*sizes, 'run')}")
+    elif len(sizes) > 1:
+        # Rare sizes come first, since a group that lost a run has one.
+        named = list(runs_by_group.items())
+        if len(named) > MOST_GROUPS_LISTED:
+            named.sort(key=lambda group: sizes[group[1]])
+        listed = [f"{size:,} in {quoted(name)}" for name, size in named[:MOST_GROUPS_LISTED]]
+        if rest := [size for _, size in named[MOST_GROUPS_LISTED:]]:
+            span = " to ".join(f"{size:,}" for size in sorted({min(rest), max(rest)}))
+            listed.append(f"{span} in each of {count(len(rest), 'other group')}")
+        notes.append(f"the runs are {listing(listed)}")
+    return notes
+
+
+def about_groups(
+    members: Members, runs_by_group: dict[str, int], options: ReadOptions
+) -> list[str]:
+    warnings = []
+    spellings: dict[str, str] = {}
+    for name, logs in members.items():
+        if len(forms := dict.fromkeys(log.form for log in logs)) > 1:
+            warnings.append(
+                f"{quoted(name)} mixes {listing(forms)}; a run that left two files is counted twice"
+            )
+        if copies := _copies(logs):
+            warnings.append(
+                f"{copies[0]} and {copies[1]} log the same fitness in every generation; if one is "
+                "a copy, or they shared a seed, a run is counted twice"
+            )
+        banks = [log.definition for log in logs if log.definition]
+        keys = dict.fromkeys(key for bank in banks for key in bank)
+        if mixed := [key for key in keys if any(b.get(key) != banks[0].get(key) for b in banks)]:
+            warnings.append(
+                f"{quoted(name)} pools banks that differ in {listing(mixed)}, so its rate is that "
+                "of a mixture" + (", and it has no effort" if "population" in mixed else "")
+            )
+        loosely = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        if (other := spellings.setdefault(loosely, name)) != name:
+            warnings.append(f"{quoted(other)} and {quoted(name)} are counted as two groups")
+    if len(members) > 2 and not options.by and set(runs_by_group.values()) == {1}:
+        warnings.append(
+            "every group has a single run; if each run has its own folder, add --folder-per-run"
+        )
+    return warnings
+
+
+def about_nan(runs: Runs, verdicts: Verdicts, names: list[str]) -> list[str]:
+    warnings = []
+    rows = verdicts.has_nan.nonzero()[0]
+    for group, first, total in zip(*np.unique(runs.group[rows], True, False, True), strict=True):
+        log, run = runs.find(rows[first])
+        steps: Any = log.steps
+        line = steps.lines[
+            steps.starts[run] + np.isnan(steps.fitness[steps.starts[run] :]).argmax()
+        ]
+        warnings.append(
+            f"{log.origin.at(line)}: the fitness is NaN or missing; {quoted(names[group])} has "
+            f"{count(total, 'such run')}, counted as failed"
+        )
+    return warnings
+
+
+def about_direction(logs: list[Log], hardest: float, maximize: bool) -> list[str]:
+    for history in (log.history for log in logs):
+        if history is None or history.fitness is None:
+            return []
+        if not meets(history.fitness[history.starts], hardest, maximize).all():
+            return []
+    return [
+        "every run meets the target in its first generation; check the target, and whether "
+        f"to {'drop' if maximize else 'add'} --maximize"
+    ]
+
+
+def warn_of_rounding(log: Log, target: float, maximize: bool) -> None:
+    """Warn if the digits that were dropped could put a run's best on either side of the target."""
+    steps, digits = log.steps, log.digits
+    if digits is None or steps is None or steps.fitness is None:
+        return
+    for start, fitness in zip(steps.starts, np.split(steps.fitness, steps.starts[1:]), strict=True):
+        finite = fitness[np.isfinite(fitness)]
+        best = (np.fmax if maximize else np.fmin).reduce(fitness)
+        if best == 0 or not np.isfinite(best):  # printed only for exactly that value
+            continue
+        last_digit = 10.0 ** (np.floor(np.log10(abs(best))) - digits + 1)
+        if meets(best + np.array([-0.5, 0.5]) * last_digit, target, maximize).sum() != 1:
+            continue
+        has_more_digits = any(float(f"{value:.{digits}g}") != value for value in finite)
+        counts_something = last_digit <= 1 and not (finite % 1).any() and np.unique(finite).size > 2
+        if not (has_more_digits or counts_something):
+            advice = "; export the logbook through pandas to keep every digit"
+            log.origin.warn(
+                steps.lines[start + (fitness == best).argmax()],
+                f"{'DEAP' if 'DEAP' in log.form else 'the log'} prints six digits, so the rounding "
+                f"of {best:g} decides whether this run meets the target"
+                + (advice if "DEAP" in log.form else ""),
+            )
+
+
+def _copies(logs: list[Log]) -> tuple[str, str] | None:
+    seen: dict[bytes, Log] = {}
+    for log in logs if len(logs) > 1 else ():
+        fitness = log.history.fitness if log.history else None
+        # Short or flat histories coincide by chance.
+        if fitness is not None and np.unique(fitness[:1000]).size > 5:
+            earlier = seen.setdefault(fitness.tobytes(), log)
+            if earlier is not log:
+                return earlier.origin.name, log.origin.name
+    return None

@@ -1,0 +1,225 @@
+"""Named columns from any source, read as names, labels or numbers. Every error names its row."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from success_rates.logs.files import NoRunsError, Origin, quoted
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Column = int | str | Path  # the number of a column, or else the value that all rows share
+
+SUCCESS_LABELS = ("1", "1.0", "1,0", "true", "yes", "success")
+FAILURE_LABELS = ("0", "0.0", "0,0", "false", "no", "failure")
+MISSING_CELLS = ("", "nan", "-nan", "na", "n/a", "none", "null")
+LARGEST_COUNT = 100_000_000
+NUMBER = r"[+-]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)|nan"
+_THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+# DEAP's statistics of a single objective can come as [0.5], (0.5,) or (np.float64(0.5),).
+_WRAPPERS = (r"^(?:\[\s*([^\s,]*)\s*\]|\(([^\s,]*),\))$", r"^np\.(?:float|u?int)[0-9]+\((.*)()\)$")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    origin: Origin
+    names: list[str]
+    columns: Sequence[Any]  # Arrow arrays or pandas Series, converted only if they are used
+    lines: Integers  # of the rows in `rows`
+    rows: Integers | None = None  # those of `columns` that are in view; None for all
+    header_line: int | None = None
+    repeated_headers: Sequence[int] = ()  # their lines
+    separator: str = ","
+    facts: dict[str, str] = field(default_factory=dict)  # usable like columns
+
+    def __len__(self) -> int:
+        return self.lines.size
+
+    def take(self, rows: Integers) -> "Sheet":
+        in_view = rows if self.rows is None else self.rows[rows]
+        return replace(self, lines=self.lines[rows], rows=in_view)
+
+    def find(self, name: str) -> int | None:
+        """The column with this name: exactly, or else whatever its case and punctuation."""
+        for matches in (
+            [name == other for other in self.names],
+            [plain(name) == plain(other) != "" for other in self.names],
+            [f"fitness.{name}".casefold() == other.casefold() for other in self.names],
+        ):
+            if sum(matches) > 1:
+                raise self.error(f"more than one column is called {quoted(name)}: rename one")
+            if any(matches):
+                return matches.index(True)
+        return None
+
+    def find_all(self, names: Iterable[str]) -> list[int]:
+        return [column for name in names if (column := self.find(name)) is not None]
+
+    def require(self, name: str) -> int:
+        column = self.find(name)
+        if column is None:
+            raise self.missing(f"there is no column {quoted(name)}")
+        return column
+
+    def locate(self, name: str) -> Column:
+        """A fact, a column, or failing those the pseudo-column `file` or `folder`."""
+        if name in self.facts:
+            return self.facts[name]
+        if self.find(name) is None:
+            others: dict[str, Column] = {plain(fact): value for fact, value in self.facts.items()}
+            if plain(name) in (others := self.origin.places | others):
+                return others[plain(name)]
+        return self.require(name)
+
+    def missing(self, problem: str) -> NoRunsError:
+        names = [quoted(name) for name in (*self.facts, *self.names) if name]
+        if {plain(name) for name in self.names} - {""} == {"gen", "nevals"}:
+            problem += (
+                ". pandas leaves a DEAP logbook's chapters out: "
+                'export pd.DataFrame(logbook.chapters["fitness"]) instead'
+            )
+        offer = f"The columns are {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}"
+        problem += f". {offer if names else 'Logs are grouped by their folder'}"
+        return NoRunsError(f"{self.origin.at(self.header_line)}: {problem}")
+
+    def error(self, problem: str) -> ValueError:
+        return self.origin.error(self.header_line, problem)
+
+    def cells(self, column: Column) -> pa.ChunkedArray:
+        """Text without its padding, or numbers if the source has typed them."""
+        if not isinstance(column, int):
+            return pa.chunked_array([pa.repeat(str(column), len(self))])
+        values = self.columns[column]
+        if self.rows is not None:
+            values = values.take(self.rows)
+        if isinstance(values, pd.Series):
+            # A float32 goes through its text, as it does in a file: there 0.1 is not above 0.1.
+            exact = values.dtype.kind in "iu" or str(values.dtype).lower() == "float64"
+            values = pa.array(values if exact else values.astype("string"))
+        if isinstance(values, pa.Array):
+            values = pa.chunked_array([values])
+        if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
+            return values
+        return pc.utf8_trim_whitespace(values.cast(pa.string()))
+
+    def text(self, column: Column) -> pa.ChunkedArray:
+        text = self.cells(column).cast(pa.string())
+        return text.fill_null("") if text.null_count else text
+
+    def row(self, row: int) -> list[str]:
+        single = self.take(np.array([row % len(self)]))
+        return [single.text(column)[0].as_py() for column in range(len(self.names))]
+
+    def levels(self, column: Column, *, complete: bool = True) -> tuple[Integers, list[Any]]:
+        """The column's distinct values in order of appearance, and which of them each row has."""
+        if not isinstance(column, int):
+            return np.zeros(len(self), np.int32), [column]
+        coded = pc.dictionary_encode(self.cells(column), "encode").combine_chunks()
+        codes = coded.indices.to_numpy()
+        levels = ["" if value is None else str(value) for value in coded.dictionary.to_pylist()]
+        if complete and "" in levels:
+            self.refuse(column, codes == levels.index(""), "every row needs a value there")
+        return codes, levels
+
+    def labels(self, column: int) -> Flags:
+        codes, levels = self.levels(column, complete=False)
+        known = np.array([level.lower() in SUCCESS_LABELS + FAILURE_LABELS for level in levels])
+        self.refuse(column, ~known[codes], "a label is 1/0, true/false, yes/no or success/failure")
+        return np.array([level.lower() in SUCCESS_LABELS for level in levels])[codes]
+
+    def numbers(self, column: int) -> Floats:
+        """Real numbers, with a decimal point or a decimal comma. A missing one is NaN."""
+        if self.separator != ";" and (values := self.plain_numbers(column)) is not None:
+            return values
+        text = pc.replace_substring(pc.utf8_lower(self.text(column)), "−", "-")
+        if pc.any(pc.match_substring_regex(text, r"[(\[]")).as_py():
+            for wrapper in _WRAPPERS:
+                text = pc.replace_substring_regex(text, wrapper, r"\1\2")
+        text = pc.if_else(pc.is_in(text, pa.array(MISSING_CELLS)), "nan", text)
+        self.refuse(column, ~matching(text, NUMBER), "that is not a number")
+        commas, points = (pc.match_substring(text, mark).to_numpy() for mark in ",.")
+        if commas.any() and points.any():
+            rarer = commas if commas.sum() <= points.sum() else points
+            self.refuse(column, rarer, "the column mixes decimal points and commas")
+        unusual = points if self.separator == ";" else commas
+        if unusual.any() and matching(text.filter(unusual), _THOUSANDS).all():
+            advice = "save the file with commas between cells, decimal points and no other marks"
+            problem = f"the mark could be a decimal mark or a thousands separator; {advice}"
+            self.refuse(column, unusual, problem)
+        return pc.replace_substring(text, ",", ".").cast(pa.float64()).to_numpy()
+
+    def plain_numbers(self, column: int) -> Floats | None:
+        """The numbers, if the column holds nothing else. Unlike pandas, Arrow rounds correctly."""
+        with suppress(pa.ArrowInvalid):
+            return self.cells(column).cast(pa.float64()).to_numpy()
+        return None
+
+    def counts(self, column: int, what: str, largest: int = LARGEST_COUNT) -> Floats:
+        """Whole numbers from 0. `what` says what they count."""
+        rule, text = f"{what} must be a whole number from 0", self.text(column)
+        if not pc.all(pc.ascii_is_decimal(text)).as_py():
+            self.refuse(column, matching(text, ".*%"), f"{rule}, not a rate")
+            self.refuse(column, matching(text, _THOUSANDS), f"{rule} with no thousands separator")
+        values = self.numbers(column)
+        self.refuse(column, (values > 0) & (values < 1), f"{rule}, not a rate")
+        self.refuse(column, (values != np.floor(values)) | (values < 0), rule)
+        self.refuse(column, values > largest, f"the limit is {largest:,}")
+        return values
+
+    def refuse(self, column: int, rows: Flags, reason: str) -> None:
+        """Raise an error for the first of `rows`, if there is any."""
+        if not rows.any():
+            return
+        row = int(rows.argmax())
+        found = f"holds {quoted(cell)}" if (cell := self.row(row)[column]) else "is empty"
+        others = f" (and so on, {rows.sum():,} rows in all)" if rows.sum() > 1 else ""
+        problem = f"column {quoted(self.names[column])} {found}{others}: {reason}"
+        raise self.origin.error(self.lines[row], problem)
+
+
+@cache
+def plain(name: str) -> str:
+    return re.sub(r"[\s_./:-]+", "_", name.casefold()).strip("_")
+
+
+def matching(text: pa.ChunkedArray, pattern: str) -> Flags:
+    return pc.match_substring_regex(text, f"(?i)^(?:{pattern})$").to_numpy()
+
+
+def combined(parts: Iterable[Integers | pa.ChunkedArray], size: int) -> Integers:
+    """A number for each row, which is the same where all `parts` are."""
+    codes = np.zeros(size, np.int64)
+    for part in parts:
+        if isinstance(part, pa.ChunkedArray):
+            try:  # whole numbers take far less time and memory to tell apart than their text
+                part = part.cast(pa.int64()).to_numpy()
+            except pa.ArrowInvalid:
+                part = part.dictionary_encode().combine_chunks().indices.to_numpy()
+        if part.min() < 0 or part.max() >= 2**31:
+            part = pd.factorize(part)[0]
+        if codes.max() >= 2**31:
+            codes = pd.factorize(codes)[0]
+        codes *= int(part.max()) + 1
+        codes += part
+    return codes
+
+
+def numbered(parts: Iterable[Integers | pa.ChunkedArray], size: int) -> Integers:
+    """The distinct combinations of `parts`, numbered in order of appearance."""
+    return pd.factorize(combined(parts, size), size_hint=1024)[0].astype(np.int32)
+
+
+def has_repeats(codes: Integers) -> bool:
+    ordered = np.sort(codes)
+    return bool((ordered[1:] == ordered[:-1]).any())

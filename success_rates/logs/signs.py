@@ -1,0 +1,115 @@
+"""Signs that the rows of a table are the steps of runs, where no column says what they are."""
+
+import math
+import re
+
+import numpy as np
+
+from success_rates.logs.columns import Roles
+from success_rates.logs.files import quoted
+from success_rates.logs.sheet import Flags, Floats, Integers, Sheet, plain
+
+ROWS_EXAMINED = 10_000
+# How seldom independent runs must fall into an order for that order to be a sign, or a proof.
+SUSPICIOUS, CONVINCING = 0.1, 0.001
+TIME_LIKE = r"gen(?!e[^r]|o)|iter|eval|epoch|step|update|tick|milestone|checkpoint|^n?fes?$"
+SETTLE = "Say what a row is, with --rows runs or --rows steps"
+
+
+def check_rows_are_runs(
+    sheet: Sheet, roles: Roles, groups: Integers, fitness: Floats | None, maximize: bool
+) -> None:
+    """Refuse rows that are clearly steps, and warn of those that may be."""
+    rows = np.argsort(groups[:ROWS_EXAMINED], kind="stable")
+    sheet, opens = sheet.take(rows), np.diff(groups[rows], prepend=-1) != 0
+    if opens.all():
+        return
+    cost = None if fitness is None else fitness[rows] * (-1 if maximize else 1)
+    sign, starts, advice = None, opens, SETTLE
+    if (parted := opens | after_headers(sheet)).sum() > opens.sum() and not parted.all():
+        sign, starts = "the header is repeated", parted
+    elif (counter := find_counter(sheet, roles, opens)) is not None:
+        column, starts = counter
+        restarts = " and starts again" if starts.sum() > opens.sum() else ""
+        sign = f"{describe(sheet, column)} climbs{restarts}"
+        advice += " and that column as --generation or --evaluations"
+    chance = 1.0 if cost is None else _chance_of_improving(cost, starts)
+    if sign and chance < CONVINCING:
+        problem = f"{sign}, and the fitness only improves in between, so rows seem to be steps"
+        raise sheet.error(f"{problem} and not runs. {advice}")
+    if not sign and chance < SUSPICIOUS:
+        sign = "the fitness only ever improves down the rows"
+    if not sign and cost is not None and _mostly_improves(cost, opens):
+        sign = "the fitness improves from most rows to the next"
+    if sign:
+        problem = f"each row is counted as a run, but {sign}, as in a log of progress"
+        sheet.origin.warn(None, f"{problem}. {advice}")
+
+
+def check_runs_are_whole(
+    sheet: Sheet, roles: Roles, opens: Flags, fitness: Floats | None, maximize: bool
+) -> None:
+    """Where nothing numbers the steps, look for runs that were taken for one."""
+    counter = find_counter(sheet, roles, opens)
+    if counter is not None and (within := counter[1] & ~opens).any():
+        raise sheet.origin.error(
+            sheet.lines[within.argmax()],
+            f"{describe(sheet, counter[0])} starts again, so another run seems to start here: "
+            "give that column to --generation or --evaluations, or the runs' column to --run-id",
+        )
+    if counter is None and fitness is not None:
+        worse = (np.diff(fitness, prepend=np.nan) * (-1 if maximize else 1) > 0) & ~opens
+        if worse.any():
+            sheet.origin.warn(
+                sheet.lines[worse.argmax()],
+                "the fitness gets worse here, and no column numbers the steps. The rows are "
+                "counted as one run; if another starts here, tell them apart with --run-id or --by",
+            )
+
+
+def after_headers(sheet: Sheet) -> Flags:
+    """The rows that have a header between them and the row before."""
+    return np.diff(np.searchsorted(sheet.repeated_headers, sheet.lines), prepend=0) != 0
+
+
+def find_counter(sheet: Sheet, roles: Roles, opens: Flags) -> tuple[int, Flags] | None:
+    """A column that counts steps, and the rows at which it starts.
+
+    It climbs again and again from one value, or else it climbs and is named like a time.
+    """
+    sample = sheet.take(np.arange(min(len(sheet), ROWS_EXAMINED)))
+    found = []
+    for column, name in enumerate(sheet.names):
+        if column == roles.judged or column in roles.by or column in roles.ids:
+            continue
+        values = sample.plain_numbers(column)
+        if values is None or not np.isfinite(values).all() or (values % 1).any():
+            continue
+        starts = opens.copy()
+        starts[1 : values.size] |= values[1:] <= values[:-1]
+        seen, is_time = starts[: values.size], bool(re.search(TIME_LIKE, plain(name)))
+        restarts = seen.sum() > opens[: values.size].sum()
+        if seen.mean() <= 0.4 and (np.ptp(values[seen]) == 0 if restarts else is_time):
+            found.append(((restarts, is_time), column, starts))
+    return max(found, key=lambda counter: counter[0])[1:] if found else None
+
+
+def describe(sheet: Sheet, column: int) -> str:
+    return f"column {quoted(sheet.names[column]) if sheet.names[column] else column + 1}"
+
+
+def _chance_of_improving(cost: Floats, starts: Flags) -> float:
+    """How often a shuffle between the `starts` never gets worse; 1 if the rows themselves do."""
+    if (cost[1:] > cost[:-1])[~starts[1:]].any():
+        return 1.0
+    changes = starts | np.append(True, cost[1:] < cost[:-1])
+    ties, lengths = (np.diff(marks.nonzero()[0], append=cost.size) for marks in (changes, starts))
+    return math.exp(sum(map(math.lgamma, ties + 1)) - sum(map(math.lgamma, lengths + 1)))
+
+
+def _mostly_improves(cost: Floats, opens: Flags) -> bool:
+    """Among independent runs, the next row is as often worse as better."""
+    better, worse = (
+        (test(cost[1:], cost[:-1]) & ~opens[1:]).sum() for test in (np.less, np.greater)
+    )
+    return better >= 2 * worse + 4

@@ -1,0 +1,131 @@
+"""Tables that are not plain text: DataFrames, Parquet, JSON and workbooks."""
+
+import csv
+import io
+import json
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from success_rates.logs import files
+from success_rates.logs.files import TOO_LARGE, NoRunsError, Origin, quoted
+from success_rates.logs.sheet import Integers, Sheet
+
+MOST_CELLS = 200_000_000
+MOST_WORKBOOK_CELLS = 20_000_000
+MOST_WORKBOOK_BYTES = 500 * 10**6
+
+
+def frame_sheet(origin: Origin, frame: pd.DataFrame, lines: Integers | None = None) -> Sheet:
+    """The columns and the levels of the index, as `to_csv` would write them."""
+    if frame.empty:
+        raise NoRunsError(f"{origin.name} has no runs")
+    columns = [(_name(label), column) for label, column in frame.items()]
+    if frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex):
+        taken = {name for name, _ in columns}
+        columns[:0] = [
+            (_name(label), pd.Series(frame.index.get_level_values(level)))
+            for level, label in enumerate(frame.index.names)
+            if _name(label) not in taken
+        ]
+    names, values = zip(*columns, strict=True)
+    return Sheet(origin, list(names), values, np.arange(len(frame)) if lines is None else lines)
+
+
+def _name(label: Any) -> str:
+    parts = label if isinstance(label, tuple) else (label,)
+    return ".".join(str(part).strip() for part in parts if part not in (None, ""))
+
+
+def read_parquet(origin: Origin) -> Sheet:
+    try:
+        file = pq.ParquetFile(origin.path, page_checksum_verification=True)
+        about = file.metadata
+        size = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
+        for amount, limit, unit in (
+            (about.num_rows, files.MOST_LINES, "rows"),
+            (about.num_rows * about.num_columns, MOST_CELLS, "cells"),
+            (size, files.MOST_BYTES, "bytes"),
+        ):
+            _check(origin, amount, limit, unit)
+        frame = file.read().to_pandas()
+    except (OSError, pa.ArrowException) as error:
+        raise ValueError(f"{origin.name} is a damaged Parquet file ({error})") from error
+    return frame_sheet(origin, frame, np.arange(len(frame)) + 1)
+
+
+def read_json(origin: Origin, data: bytes) -> Sheet:
+    """A list of records, one record, or a record on each line. Nested keys are joined by dots."""
+    text, decoder = data.decode(), json.JSONDecoder()
+    records: list[Any] = []
+    place = 0
+    try:
+        while (place := json.decoder.WHITESPACE.match(text, place).end()) < len(text):  # type: ignore[attr-defined]
+            value, place = decoder.raw_decode(text, place)
+            records += value if isinstance(value, list) else [value]
+    except json.JSONDecodeError as error:
+        problem = f"{origin.name}, line {error.lineno}: this is not valid JSON ({error.msg})"
+        raise ValueError(problem) from error
+    except RecursionError:
+        raise ValueError(f"{origin.name} is nested too deeply to be a table") from None
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise NoRunsError(f'{origin.at(number)}: a run is an object, such as {{"seed": 1}}')
+    return frame_sheet(origin, pd.json_normalize(records), np.arange(len(records)) + 1)
+
+
+def workbook_text(origin: Origin, path: Path, name: str | None) -> bytes:
+    """A worksheet as tab-separated text, in which the header is then found as in any table."""
+    import openpyxl  # slow to import, and seldom needed
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            size = sum(member.file_size for member in archive.infolist())
+        _check(origin, size, MOST_WORKBOOK_BYTES, "bytes")
+        with (
+            warnings.catch_warnings(action="ignore"),  # of styles that openpyxl does not know
+            closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
+        ):
+            text = io.StringIO()
+            rows = _rows(origin, _worksheet(origin, book.worksheets, name))
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
+    except (zipfile.BadZipFile, KeyError, SyntaxError, EOFError) as error:
+        raise ValueError(f"{origin.name} is damaged, or not a workbook ({error})") from error
+    return text.getvalue().encode()
+
+
+def _worksheet(origin: Origin, sheets: list[Any], name: str | None) -> Any:
+    for sheet in sheets:
+        sheet.reset_dimensions()  # some programs state a size that leaves rows out
+    if name is None:
+        chosen = [sheet for sheet in sheets if any(map(any, _rows(origin, sheet)))] or sheets[:1]
+    else:
+        chosen = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
+    if len(chosen) != 1:
+        problem = "has several sheets" if name is None else f"has no sheet {quoted(name)}"
+        titles = ", ".join(quoted(sheet.title) for sheet in sheets)
+        raise ValueError(f"{origin.name} {problem}: choose from {titles} with --sheet")
+    return chosen[0]
+
+
+def _rows(origin: Origin, sheet: Any) -> Iterator[list[str]]:
+    """A workbook leaves out the empty cells that end a row, so they are put back."""
+    cells = width = 0
+    for row in sheet.iter_rows(values_only=True):
+        width = max(width, len(row))
+        _check(origin, cells := cells + width, MOST_WORKBOOK_CELLS, "cells")
+        values = ["" if value is None else " ".join(str(value).split()) for value in row]
+        yield values + [""] * (width - len(row)) if any(values) else []
+
+
+def _check(origin: Origin, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise ValueError(f"{origin.name} unpacks past the limit of {limit:,} {unit}: {TOO_LARGE}")

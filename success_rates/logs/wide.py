@@ -1,0 +1,71 @@
+"""Tables with a column for each run and a row for each step, as CEC's competitions ask for."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from success_rates.logs.columns import time_columns
+from success_rates.logs.files import quoted
+from success_rates.logs.log import Log, Steps
+from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import Floats, Sheet, matching, plain
+from success_rates.logs.signs import TIME_LIKE
+from success_rates.logs.tables import LARGEST_EVALUATIONS, STATISTICS
+
+
+def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
+    generation, evaluation = time_columns(sheet, options)
+    # A column without a name is pandas' index, or comes of a separator at the end of each line.
+    columns = [
+        n for n, name in enumerate(sheet.names) if name and n not in (generation, evaluation)
+    ]
+    if not columns:
+        raise sheet.missing("no column is left for a run")
+    for column in (n for n, name in enumerate(sheet.names) if n and not name):
+        sheet.refuse(column, ~matching(sheet.text(column), ""), "a run's column needs a name")
+    fitness = np.array([sheet.numbers(column) for column in columns])
+    _check_columns_are_runs(sheet, columns, fitness, options.maximize)
+    generations = evaluations = None
+    if evaluation is not None:
+        evaluations = sheet.counts(evaluation, "a number of evaluations", LARGEST_EVALUATIONS)
+    if generation is not None:
+        generations = sheet.counts(generation, "a generation")
+    for place, time in ((generation, generations), (evaluation, evaluations)):
+        if place is not None and time is not None:
+            sheet.refuse(place, np.diff(time, prepend=-1) <= 0, "time must climb down the rows")
+    if generations is None and evaluations is None:
+        generations = np.arange(len(sheet), dtype=float)
+    # The cells after a run's end are empty.
+    lengths = len(sheet) - np.isnan(fitness)[:, ::-1].argmin(axis=1)
+    logged = np.arange(len(sheet)) < lengths[:, None]
+    rows = logged.nonzero()[1]
+    times = [None if time is None else time[rows] for time in (generations, evaluations)]
+    steps = Steps(lengths.cumsum() - lengths, sheet.lines[rows], fitness[logged], None, *times)
+    names = pa.array([sheet.names[column] for column in columns])
+    runs = Sheet(sheet.origin, ["run"], [names], sheet.lines[lengths - 1])
+    return Log(
+        runs=runs, form="a column for each run", measure="fitness", steps=steps, history=steps
+    )
+
+
+def _check_columns_are_runs(
+    sheet: Sheet, columns: list[int], fitness: Floats, maximize: bool
+) -> None:
+    if len(sheet.repeated_headers):
+        problem = "the header is repeated: give each table its own file"
+        raise sheet.origin.error(sheet.repeated_headers[0], problem)
+    for name in (sheet.names[column] for column in columns):
+        if re.fullmatch(STATISTICS, name.lower()):
+            raise sheet.error(f"column {quoted(name)} sums runs up and is not one: delete it")
+    name, strides = sheet.names[columns[0]], np.diff(fitness[0])
+    counts = strides.size > 1 and (strides > 0).all() and (not maximize or np.ptp(strides) == 0)
+    if counts or re.match(TIME_LIKE, plain(name)):
+        raise sheet.error(
+            f"column {quoted(name)} seems to count steps: give it to --generation or --evaluations"
+        )
+    cost = -fitness if maximize else fitness
+    down, across = (cost[:, 1:] > cost[:, :-1]), (cost[1:] > cost[:-1])
+    if down.any() and not across.any() and across.size > 3:
+        problem = "the fitness improves along the rows, not down the columns"
+        sheet.origin.warn(None, f"{problem}; if each row is a run, transpose the table")
