@@ -1,6 +1,7 @@
 """DEAP logbooks as `print` leaves them. Those exported through pandas are ordinary tables."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from success_rates.logs.files import Origin
 from success_rates.logs.header import Header
 from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import Sheet, plain
+from success_rates.logs.sheet import plain
 from success_rates.logs.tables import read_table
 
 PRINTED_DIGITS = 6
@@ -36,7 +37,7 @@ def read_logbook(origin: Origin, data: bytes, head: list[str], options: ReadOpti
     # Whatever else the script printed, such as its best individual, is not part of the table.
     rows = re.sub(rb"(?m)^[^\t\n0-9][^\t\n]*$", b"", data)
     sheet = read_delimited(origin, rows, Header(line, "\t", printed))
-    log = read_table(Sheet(**vars(sheet) | {"names": names}), options)
+    log = read_table(replace(sheet, names=names), options)
     # Other programs write such tables too, but they neither pad nor round.
     if log.history is not None and ("nevals" in printed or any(" \t" in text for text in head)):
         log.form, log.digits = "a DEAP logbook", PRINTED_DIGITS

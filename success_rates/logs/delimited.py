@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -181,4 +182,4 @@ def _without_blanks_and_headers(sheet: Sheet, suspects: Integers) -> Sheet:
         if _is_another_header(rows.row(row), names) and not "".join(names).isdigit():
             raise sheet.origin.error(rows.lines[row], _ANOTHER_HEADER)
     kept = sheet.take(np.delete(np.arange(len(sheet)), suspects[is_blank | is_header]))
-    return Sheet(**vars(kept) | {"repeated_headers": rows.lines[is_header]})
+    return replace(kept, repeated_headers=rows.lines[is_header].tolist())

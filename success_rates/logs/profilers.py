@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -173,7 +173,7 @@ def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
     marks = [f"c{place}" for place in range(width)]
     data = re.sub(f"(?m)^{_HEADER}.*".encode(), " ".join(marks).encode(), data)
     sheet = read_delimited(origin, data, Header(0, " ", marks))
-    return Sheet(**vars(sheet) | {"names": names})
+    return replace(sheet, names=names)
 
 
 def _agrees(origin: Origin, listing: Listing, steps: Steps, options: ReadOptions) -> bool:

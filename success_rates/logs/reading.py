@@ -15,7 +15,7 @@ from success_rates.logs.judging import Verdicts, criterion, judge, within
 from success_rates.logs.log import Log
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.run_table import RunTable
-from success_rates.logs.sheet import Integers, plain
+from success_rates.logs.sheet import plain
 from success_rates.logs.sources import read_files, read_frame
 
 
@@ -67,7 +67,9 @@ def read_runs(
         own_keys: list[Key] = (
             [(*key, f"{target:.15g}") for key in keys] if options.targets else keys
         )
-        table = table.assign(name=list(map(" / ".join, own_keys)), key=own_keys, runs=sizes)
+        table = table.assign(
+            name=list(map(" / ".join, own_keys)), key=pd.Series(own_keys), runs=sizes
+        )
         tables.append(table.assign(target=np.nan if target is None else float(target)))
 
     by_name = dict(zip(names, sizes.tolist(), strict=True))
@@ -126,9 +128,11 @@ def _check(runs: Runs, hardest: float | None, maximize: bool, options: ReadOptio
             remarks.warn_of_rounding(log, target, maximize)
 
 
-def _pairs(runs: Runs, column: str | None) -> pd.Categorical:
+def _pairs(runs: Runs, column: str | None) -> Any:
     if column is None:
-        return pd.Categorical.from_codes(np.full(runs.group.size, -1, np.int8), pd.Index([], str))
+        return pd.Categorical.from_codes(
+            np.full(runs.group.size, -1, np.int8), pd.Index([], dtype="str")
+        )
     numbers: dict[str, int] = {}
     parts = []
     for log in runs.logs:
@@ -144,7 +148,7 @@ def _pairs(runs: Runs, column: str | None) -> pd.Categorical:
             f"{second}: {quoted(list(numbers)[codes[repeat[0]]])} is repeated from {first}, and "
             f"--paired {column} needs each value once in each group"
         )
-    return pd.Categorical.from_codes(codes, pd.Index(list(numbers), str))
+    return pd.Categorical.from_codes(codes, pd.Index(list(numbers), dtype="str"))
 
 
 def _group_table(
@@ -156,7 +160,9 @@ def _group_table(
         {
             "successes": np.bincount(runs.group[success], minlength=size),
             "nan_runs": np.bincount(runs.group[verdicts.has_nan], minlength=size),
-            "population": pd.array([min(p) if len(p) == 1 else None for p in populations], "Int64"),  # type: ignore[type-var]
+            "population": pd.Series(
+                [min(p) if len(p) == 1 else None for p in populations], dtype="Int64"
+            ),  # type: ignore[type-var]
             "mixed_populations": [len(found - {None}) > 1 for found in populations],
         }
     )
@@ -242,6 +248,6 @@ def _step_table(runs: Runs, members: list[list[Log]], budget: float | None) -> p
     )
 
 
-def _joined(parts: list[Any], dtype: Any) -> Integers | Any:
+def _joined(parts: list[Any], dtype: Any) -> Any:
     """One array of the parts, without a copy if there is only one."""
     return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts or [[]]), dtype)

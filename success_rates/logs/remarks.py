@@ -39,7 +39,7 @@ def closing_notes(logs: list[Log], runs_by_group: dict[str, int]) -> list[str]:
     ]
     sizes = Counter(runs_by_group.values())
     if len(runs_by_group) > 1 and len(sizes) == 1:
-        notes.append(f"each of the {len(runs_by_group):,} groups has {count(*sizes, 'run')}")
+        notes.append(f"each of the {len(runs_by_group):,} groups has {count(min(sizes), 'run')}")
     elif len(sizes) > 1:
         # Rare sizes come first, since a group that lost a run has one.
         named = list(runs_by_group.items())

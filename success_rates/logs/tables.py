@@ -39,8 +39,8 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
                 problem = f"column {quoted(sheet.names[column])} could count runs or generations"
                 raise sheet.error(f"{problem}: give it to --run-id or to --generation")
             roles = replace(roles, generation=column if options.rows == "steps" else None)
-    for column in roles.ids:
-        _check_ids(sheet, column)
+    for identifier in roles.ids:
+        _check_ids(sheet, identifier)
     groups = numbered((sheet.levels(column)[0] for column in roles.by), len(sheet))
     fitness = sheet.numbers(roles.judged) if options.all_targets else None
     labels = None if options.all_targets else sheet.labels(roles.judged)
@@ -72,7 +72,7 @@ def _rows_are_steps(
     has_repeats = runs.max() + 1 < runs.size
     if roles.generation is not None:
         # With one row for each run, the table is only a log if every run ended at once.
-        return has_repeats or matching(sheet.text(roles.generation), "0").all()
+        return bool(has_repeats or matching(sheet.text(roles.generation), "0").all())
     if not has_repeats or fitness is None:
         return False
     if roles.evaluations is None:
