@@ -155,14 +155,14 @@ def _group_table(
     runs: Runs, verdicts: Verdicts, members: list[list[Log]], budget: float | None
 ) -> pd.DataFrame:
     size, success = len(members), verdicts.success
-    populations = [{log.population for log in logs} for logs in members]
+    populations: list[set[Any]] = [{log.population for log in logs} for logs in members]
     table = pd.DataFrame(
         {
             "successes": np.bincount(runs.group[success], minlength=size),
             "nan_runs": np.bincount(runs.group[verdicts.has_nan], minlength=size),
             "population": pd.Series(
                 [min(p) if len(p) == 1 else None for p in populations], dtype="Int64"
-            ),  # type: ignore[type-var]
+            ),
             "mixed_populations": [len(found - {None}) > 1 for found in populations],
         }
     )
