@@ -15,7 +15,7 @@ from success_rates.workflow.config import load_config
 from success_rates.workflow.console import show_progress
 from success_rates.workflow.job import job_command
 from success_rates.workflow.shard_plan import ShardPlan
-from success_rates.workflow.slurm import mend_slurm
+from success_rates.workflow.slurm import mend_job_states, take_names_as_typed
 
 min_version("9.27")
 
@@ -29,7 +29,7 @@ report: "workflow/captions/workflow.rst"
 # The files are read again, because Snakemake's own reading drops a repeated key in silence.
 try:
     settings = load_config(workflow.overwrite_configfiles, workflow.config_settings.config)
-    shard_plan = ShardPlan(settings, on_cluster=workflow.non_local_exec or workflow.remote_exec)
+    shard_plan = ShardPlan(settings, lambda: workflow.non_local_exec or workflow.remote_exec)
     bank_plan = BankPlan(settings, shard_plan)
 except ValueError as error:
     print(f"error: {error}", file=sys.stderr)
@@ -40,7 +40,11 @@ PAGE = str(layout.SUMMARY / "summary.html" if settings.is_study else layout.REPO
 RUN_JOB = f"printf %s {{params.request:q}} | {job_command()} {{log:q}}"
 
 show_progress(workflow, PAGE)
-mend_slurm(workflow)
+take_names_as_typed(workflow)
+
+
+onstart:
+    mend_job_states(workflow)
 
 
 rule all:

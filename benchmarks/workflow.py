@@ -14,7 +14,6 @@ from time import perf_counter
 
 import numpy as np
 import pyarrow as pa
-import yaml
 
 from figures.targets import PAPER_BANKS, TARGETS
 from success_rates.banks.format import Bank, read_bank, write_bank
@@ -34,27 +33,24 @@ def snakemake(folder: Path, *arguments: str) -> str:
 def time_dry_run(folder: Path, engine: str) -> None:
     started = perf_counter()
     output = snakemake(folder, "--dry-run", "--config", f"scale={SCALE}", f"engine={engine}")
-    shards = output.count("Evolving runs")
-    print(f"dry run, {engine}: {shards:,} shards in {perf_counter() - started:.1f} s")
+    shards = output.count(": Evolving ")
+    print(f"dry run, {engine}: {shards:,} jobs in {perf_counter() - started:.1f} s")
 
 
 def lay_out_shards(folder: Path) -> None:
-    defaults = yaml.safe_load((layout.HOME / "workflow" / "config.yaml").read_bytes())
-    config = load_config(defaults | {"scale": SCALE})
+    config = load_config(overrides={"scale": SCALE})
     for name in PAPER_BANKS:
-        order, archived_runs = config.orders[name], defaults["experiments"][name]["runs"]
-        archived = layout.ARCHIVE / f"{name}.parquet"
-        bank = read_bank(archived)
+        order, bank = config.orders[name], read_bank(layout.ARCHIVE / f"{name}.parquet")
         shards = Shards(order.experiment, folder / layout.SHARDS)
         for shard in split(range(order.runs), costs.shard_size(order, config, on_cluster=False)):
-            rows = bank.table.take(np.array(shard) % archived_runs)
+            rows = bank.table.take(np.array(shard) % bank.runs)
             table = rows.set_column(0, "run", pa.array(shard))
             write_bank(Bank(table, bank.metadata), shards.path(shard))
 
 
 def measure_jobs(folder: Path) -> None:
     targets = [name for name, target in TARGETS.items() if target.banks == PAPER_BANKS]
-    snakemake(folder, *(t for t in targets if t != "claims"), "--config", f"scale={SCALE}")
+    snakemake(folder, *targets, "--config", f"scale={SCALE}")
     for log in sorted((folder / layout.RESULTS / "logs").rglob("*.log")):
         usage = re.findall(r"finished in (.*)", log.read_text(encoding="utf-8"))
         print(f"{log.stem:24}{usage[0]}")

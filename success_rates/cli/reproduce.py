@@ -1,5 +1,6 @@
 """The command `reproduce`."""
 
+import argparse
 import os
 import sys
 from pathlib import Path
@@ -12,16 +13,26 @@ PASS_ARGUMENTS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def reproduce(context: typer.Context) -> None:
-    """Run the paper's workflow in the current folder. All arguments go to Snakemake.
+    """Run the paper's workflow, or your own study, in the current folder. All arguments go to Snakemake.
 
     Example: success-rates reproduce fig1 --cores 2 --config scale=0.01
 
     On a cluster: success-rates reproduce --profile profiles/slurm
     """
+    from success_rates.experiments.study_file import read_yaml
+
+    for path in _config_files(context.args):
+        read_yaml(path)  # Snakemake would report a syntax error without its line
     arguments = [_packaged_if_profile(argument) for argument in context.args]
     command = [sys.executable, "-m", "snakemake", "--snakefile", str(HOME / "Snakefile")]
     # A safe path keeps files in this folder from standing in for modules, on cluster nodes too.
     os.execve(sys.executable, command + arguments, {**os.environ, "PYTHONSAFEPATH": "1"})
+
+
+def _config_files(arguments: list[str]) -> list[Path]:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
+    return parser.parse_known_args(arguments)[0].configfile
 
 
 def _packaged_if_profile(argument: str) -> str:

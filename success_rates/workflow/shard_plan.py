@@ -8,7 +8,7 @@ one entry, each evolved whole. The key is a digest of what is to be evolved.
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,8 +34,9 @@ class Task:
 
 
 class ShardPlan:
-    def __init__(self, config: Config, on_cluster: bool) -> None:
-        self.config, self.on_cluster = config, on_cluster
+    def __init__(self, config: Config, on_cluster: Callable[[], bool]) -> None:
+        """`on_cluster` is asked late, as Snakemake reads the Snakefile before it has an executor."""
+        self.config, self._on_cluster = config, on_cluster
         self._order_of = {order.experiment.key: order for order in config.orders.values()}
         self._entry_of = {self._entry_key(entry): entry for entry in config.entries}
 
@@ -72,7 +73,7 @@ class ShardPlan:
         Snakemake caps this at `--cores`. A cluster's nodes are of unknown size, so it gets one.
         """
         task = self._task(wildcards)
-        if task.shard or self.on_cluster:
+        if task.shard or self._on_cluster():
             return 1
         return max(1, int(task.seconds(self.config.engine) / self._job_seconds))
 
@@ -85,14 +86,14 @@ class ShardPlan:
 
     @property
     def _job_seconds(self) -> float:
-        return costs.job_seconds(self.config, self.on_cluster)
+        return costs.job_seconds(self.config, self._on_cluster())
 
     def _tasks(self, entry: str) -> Iterator[str]:
         """Large banks are cut into shards, and the small cells of a grid share a job."""
         batches: list[list[int]] = []
         room = 0.0
         for place, order in enumerate(self.config.entries[entry]):
-            size = costs.shard_size(order, self.config, self.on_cluster)
+            size = costs.shard_size(order, self.config, self._on_cluster())
             if order.half_width is None and (order.cell is None or order.runs > size):
                 room = 0  # a batch holds neighbours only
                 for gap in Shards(order.experiment, layout.SHARDS).cover(order.runs)[1]:

@@ -10,9 +10,8 @@ from typing import Any
 States = dict[str, str]  # by job number
 
 
-def mend_slurm(workflow: Any) -> None:
-    """Call this before the first rule."""
-    _take_names_as_typed(workflow.resource_settings._parsed_default_resources)
+def mend_job_states(workflow: Any) -> None:
+    """Make sure that the plugin learns of each job's end. Call this once the executor is known."""
     if not hasattr(workflow.executor_settings, "status_command"):
         return  # another executor
     import snakemake_executor_plugin_slurm as plugin
@@ -42,8 +41,12 @@ def understood(states: States, seen_before: set[str]) -> States:
     return known
 
 
-def _take_names_as_typed(default_resources: Any) -> None:
-    """Snakemake evaluates them as Python, in which `all` is a function and 2024-123 is 1901."""
+def take_names_as_typed(workflow: Any) -> None:
+    """Snakemake evaluates them as Python, in which `all` is a function and 2024-123 is 1901.
+
+    Call this before the first rule.
+    """
+    default_resources = workflow.resource_settings._parsed_default_resources
     for key in ("slurm_account", "slurm_partition"):
         typed = default_resources[key].raw if key in default_resources else None
         if isinstance(typed, str) and re.fullmatch(r"[\w.,+-]+", typed):

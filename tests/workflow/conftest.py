@@ -21,7 +21,7 @@ from success_rates.workflow.job import run_job
 from success_rates.workflow.shard_plan import ShardPlan
 
 CHECKOUT = Path(__file__).parents[2]
-PATIENCE = 600  # seconds; only there so that a hang ends
+PATIENCE = 400  # seconds; only there so that a hang ends
 
 
 @dataclass
@@ -149,7 +149,7 @@ def make_banks(tmp_path, monkeypatch):
 
     def make(config, *entries, cores=1):
         settings = load_config(overrides=config)
-        shards = ShardPlan(settings, on_cluster=False)
+        shards = ShardPlan(settings, on_cluster=lambda: False)
         banks, evolved = BankPlan(settings, shards), []
         for entry in entries or settings.entries:
             if banks.is_archived(entry):

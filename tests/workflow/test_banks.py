@@ -82,7 +82,7 @@ def test_adding_a_level_evolves_only_the_new_cells(make_banks):
 def test_200_small_cells_share_a_few_cluster_jobs_and_a_large_one_is_cut(make_banks):
     def jobs(**changes):
         config = load_config(overrides=grid(seconds_per_run=1, **changes))
-        return len(ShardPlan(config, on_cluster=True).receipts("g"))
+        return len(ShardPlan(config, on_cluster=lambda: True).receipts("g"))
 
     assert jobs(grid={"population": [*range(1, 201)]}) == 2  # 1,200 seconds, in ten minutes each
     assert jobs(runs=1800) == 4 * 3
@@ -115,7 +115,7 @@ def test_an_archive_is_made_used_and_left_aside(make_banks, tiny_paper):
 
     make_banks(tiny_paper)
     config = load_config(overrides=tiny_paper)
-    request = BankPlan(config, ShardPlan(config, on_cluster=False)).archive_request()
+    request = BankPlan(config, ShardPlan(config, on_cluster=lambda: False)).archive_request()
     run_job(requests.Request(**json.loads(request.text)), {"latency": 0})
     evolved = {name: read_bank(layout.bank_path(name)).table for name in config.orders}
 

@@ -110,7 +110,7 @@ def test_the_further_parity_runs_follow_the_settings_of_the_first(configured):
 
 def test_every_default_bank_is_archived(configured):
     def evolved(config):
-        plan = BankPlan(config, ShardPlan(config, on_cluster=False))
+        plan = BankPlan(config, ShardPlan(config, on_cluster=lambda: False))
         return [entry for entry in config.entries if not plan.is_archived(entry)]
 
     assert evolved(load_config()) == []

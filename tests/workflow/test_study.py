@@ -1,6 +1,8 @@
 """A user's own experiments in place of the paper's."""
 
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -47,3 +49,11 @@ def test_an_exception_stops_its_shard_and_is_no_failure(new_project):
     assert outcome.status != 0
     assert f"error: figures:run stopped in run 0, seed {seed}: KeyError" in outcome.output
     assert project.shard_files() == []
+
+
+def test_reproduce_names_the_line_of_a_syntax_error(tmp_path):
+    (tmp_path / "mine.yaml").write_text("study:\n  a:\n    runs: 5\n   problem: ant\n")
+    command = [sys.executable, "-m", "success_rates", "reproduce", "--configfile", "mine.yaml"]
+    result = subprocess.run([*command, "-c1"], cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 2
+    assert result.stderr.startswith("error: mine.yaml, line 4:")

@@ -1,7 +1,5 @@
 # A bank is merged from shards, or checked and taken from the archive.
 
-LATENCY = workflow.execution_settings.latency_wait if workflow.execution_settings else 0
-
 
 rule evolve:
     """Writes into results/shards/. success_rates/workflow/shard_plan.py explains the receipt."""
@@ -67,7 +65,7 @@ for entry in settings.entries:
                 runtime=5,
             params:
                 request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
-                latency=LATENCY,
+                latency=lambda wildcards: workflow.execution_settings.latency_wait,
             message:
                 f"Merging the shards of {entry}"
             shell:
@@ -88,7 +86,7 @@ rule archive:
         runtime=5,
     params:
         request=lambda wildcards: bank_plan.archive_request().text,
-        latency=LATENCY,
+        latency=lambda wildcards: workflow.execution_settings.latency_wait,
     message:
         "Archiving the banks"
     shell:
