@@ -79,6 +79,7 @@ def effects(cells: pd.DataFrame) -> dict[str, Any]:
             "worst_rate": worst["rate"],
         }
         | _against_baseline(records, alpha)
+        | {f"{varied}_range": _range(cells, fixed) for varied, fixed in (FACTORS, FACTORS[::-1])}
         | _misranking(neighbours(cells))
     )
 
@@ -121,6 +122,13 @@ def _against_baseline(best_first: list[Cell], alpha: float) -> dict[str, float]:
         *((gains[0].difference, gains[0].lower, gains[0].upper) if gains else [np.nan] * 3),
     )
     return dict(zip(keys, values, strict=True))
+
+
+def _range(cells: pd.DataFrame, fixed: str) -> float:
+    """The highest rate minus the lowest, with one factor `fixed` at the paper's value."""
+    papers = PAPER_SETTINGS[cells["problem"].iloc[0]][fixed]
+    rates = cells.loc[(cells[fixed] == papers) & (cells["other_settings"] == UNALTERED), "rate"]
+    return float(rates.max() - rates.min()) if len(rates) > 1 else np.nan
 
 
 def _misranking(pairs: list[tuple[Cell, Cell]]) -> dict[str, float]:

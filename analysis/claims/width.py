@@ -47,9 +47,9 @@ def wilson_needs_the_fewest_runs(printed: pd.DataFrame, true: pd.DataFrame) -> F
     is_fewest = not_extreme.drop(columns="wilson").gt(not_extreme["wilson"] + _ROUNDING, axis=0)
     return Finding(
         graded(is_fewest.all(axis=1)),
-        "The verdict is on the figure, whose equation 8 (Agresti-Coull) asks for too few runs. "
-        f"As printed, at ε = {HALF_WIDTH}, Wilson needs {_against(printed, 'agresti-coull')}. Of "
-        f"the intervals themselves, Wilson's needs {_against(true, 'agresti-coull')}. It needs "
+        f"In the figure, at ε = {HALF_WIDTH}, Wilson needs {_against(printed, 'agresti-coull')}. "
+        "But that is due to equation 8, which as printed asks for too few runs. The intervals "
+        f"themselves favour Wilson more: it needs {_against(true, 'agresti-coull')}. It needs "
         f"{_against(true, 'wald')}.",
     )
 

@@ -33,6 +33,8 @@ def layout(numbers: pd.DataFrame) -> Grid:
         ["Settings tried", *each("cells")],
         ["Lowest rate", *each("worst_rate", ".3f")],
         ["Highest rate", *each("best_rate", ".3f")],
+        ["Range over populations", *each("population_range", ".3f")],
+        ["Range over tournaments", *each("tournament_size_range", ".3f")],
         ["Could be the best", *each("contenders")],
         ["Rate of the paper's setting", *each("baseline_rate", ".3f")],
         ["Its rank", *each("baseline_rank")],
@@ -48,6 +50,7 @@ def layout(numbers: pd.DataFrame) -> Grid:
             [f"Tied by {FEW_RUNS} runs", *each(f"{prefix}tied", ".1%")],
         ]
     note = (
+        "A range is the highest rate minus the lowest, with all else at the paper's value. "
         "The highest of many measured rates is partly luck. So each comparison is Newcombe's "
         "95% interval, widened by Bonferroni's rule for the number of other settings. The interval "
         "shown then holds whichever setting came out best, and “clearly” means that such an "

@@ -69,9 +69,9 @@ def _star(value: float) -> str:
 def _note(numbers: pd.DataFrame) -> str:
     note = (
         f"Mean and sd are those of {REPETITIONS} p-values, each from {RESAMPLES:,} bootstrapped "
-        f"counts of successes in n runs. A star marks a value below {ALPHA}; the paper rejects "
-        "where mean − sd (diff.) is. The reconstruction is our guess at the paper's procedure, "
-        "and no valid test: it cross-tabulates the bar heights of two histograms, one "
+        f"counts of successes in n runs, and diff. is mean − sd. A star marks a value below "
+        f"{ALPHA}, the paper's rule for rejection. The reconstruction is our guess at the paper's "
+        "procedure, and no valid test: it cross-tabulates the bar heights of two histograms, one "
         "bootstrapped and one binomial, which gives p near 0.23 even against a wrong rate. It was "
         "the closest of about 100 guesses, so its fit to the printed means"
     )

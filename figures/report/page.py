@@ -26,6 +26,7 @@ def write_report(sources: Sources) -> None:
         verdict_classes={outcome: outcome.name.lower() for outcome in Verdict},
         parity_rate=parity.rate_in_full(parts, verdict.rates_by_problem(sources)),
         parity_spread=parity.spread_in_full(parts),
+        parameter_overview=parameters.overview(effects),
         standings={
             PROBLEM_NAMES[row["problem"]]: parameters.standing(row)
             for row in effects.to_dict("records")

@@ -6,7 +6,22 @@ from typing import Any
 import pandas as pd
 
 from analysis.parameters import FEW_RUNS
+from analysis.problem_names import PROBLEMS_IN_PROSE
 from success_rates.wording import count, limits, listing, number
+
+
+def overview(effects: pd.DataFrame) -> str:
+    """For which problems some setting is clearly better than the paper's."""
+    compared = effects.dropna(subset="gain")
+    beaten = compared["better"] > 0
+    return " ".join(
+        sentence.format(listing(compared["problem"][chosen].map(PROBLEMS_IN_PROSE)))
+        for chosen, sentence in (
+            (beaten, "Another setting is clearly better than the paper's for {}."),
+            (~beaten, "These runs find no setting clearly better than the paper's for {}."),
+        )
+        if chosen.any()
+    )
 
 
 def standing(row: dict[Any, Any]) -> str:
@@ -23,13 +38,18 @@ def standing(row: dict[Any, Any]) -> str:
         text += "That is clearly the best of the grid."
     else:
         text += f"Any of {row['contenders']} settings could be the best."
+    if not math.isnan(row["population_range"] + row["tournament_size_range"]):
+        text += (
+            f" Changing only the paper's population spans {row['population_range']:.3f}, and "
+            f"changing only its tournament spans {row['tournament_size_range']:.3f}."
+        )
     if math.isnan(row["baseline_rate"]):
         return f"{text} The paper's setting is not in the grid."
     return (
-        f"{text} The paper's has {row['baseline_rate']:.3f} and ranks {row['baseline_rank']:.0f} "
-        f"of {row['cells']}, with {_amount(row['better'])} clearly better "
-        f"and {_amount(row['worse'])} clearly worse. The best of the "
-        f"others differs from it by {number(row['gain'], '+.3f')}, with the 95% interval "
+        f"{text} The paper's setting has {row['baseline_rate']:.3f} and ranks "
+        f"{row['baseline_rank']:.0f} of {row['cells']}, with {_amount(row['better'])} clearly "
+        f"better and {_amount(row['worse'])} clearly worse. The best of the others differs from it "
+        f"by {number(row['gain'], '+.3f')}, with the 95% interval "
         f"{limits(row['gain_lower'], row['gain_upper'], '+.3f')}."
     )
 

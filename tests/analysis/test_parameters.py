@@ -46,6 +46,9 @@ def test_the_gain_of_the_best_has_an_interval_for_twenty_comparisons():
     expected = confint_proportions_2indep(400, 1000, 201, 1000, method="newcomb", alpha=0.05 / 20)
     assert (found["gain_lower"], found["gain_upper"]) == pytest.approx(expected)
     assert found["best_setting"] == "population 62, tournament 2"
+    assert (found["population_range"], found["tournament_size_range"]) == pytest.approx(
+        (0.05, 0.001)
+    )
     # 250 against 201 would be significant by itself.
     assert [found[key] for key in ("baseline_rank", "better", "worse", "contenders")] == [
         4,

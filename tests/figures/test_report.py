@@ -183,6 +183,8 @@ def test_the_text_on_the_settings_is_true_for_the_grids_at_hand(ordinary, degene
     text = text_of(ordinary)
     assert "from 0.100 to 0.500, and is highest at population 2,000, tournament 7. Any of 2" in text
     assert "has 0.300 and ranks 3 of 4, with 2 clearly better and 1 clearly worse" in text
+    assert "population spans 0.200, and changing only its tournament spans 0.200" in text
+    assert "clearly better than the paper's for the ant, the multiplexer, parity and" in text
     assert "94% to 100% of the paper's evaluations" in text
     assert "used up first" not in text
 
