@@ -13,7 +13,7 @@ PASS_ARGUMENTS_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 def reproduce(context: typer.Context) -> None:
-    """Run the paper's workflow, or your own study, in the current folder. All arguments go to Snakemake.
+    """Run the paper's workflow, or your own study, in this folder. Arguments go to Snakemake.
 
     Example: success-rates reproduce fig1 --cores 2 --config scale=0.01
 

@@ -35,7 +35,7 @@ class Task:
 
 class ShardPlan:
     def __init__(self, config: Config, on_cluster: Callable[[], bool]) -> None:
-        """`on_cluster` is asked late, as Snakemake reads the Snakefile before it has an executor."""
+        """`on_cluster` is asked late: Snakemake reads the Snakefile before it has an executor."""
         self.config, self._on_cluster = config, on_cluster
         self._order_of = {order.experiment.key: order for order in config.orders.values()}
         self._entry_of = {self._entry_key(entry): entry for entry in config.entries}

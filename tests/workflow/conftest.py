@@ -60,7 +60,7 @@ class Project:
     def start(self, *arguments, cores=1, **config):
         self.folder.mkdir(exist_ok=True)
         config_file = self.folder.with_suffix(".yaml")
-        config_file.write_text(yaml.safe_dump(self.config | config))
+        config_file.write_text(yaml.safe_dump(self.config | config, sort_keys=False))
         command = [*self.launcher, sys.executable, "-P", "-m", "snakemake", *arguments]
         command += ["--snakefile", self.source / "Snakefile", "--directory", self.folder]
         command += ["--configfile", config_file, *(["--cores", str(cores)] if cores else [])]
