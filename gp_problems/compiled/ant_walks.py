@@ -1,182 +1,161 @@
-"""The ant: state machines walk the trail side by side, by table look-ups alone.
+"""Walking the trail, eight ants at a time.
 
 Each step of a walk waits for the one before it. Stepping several ants in turn, each in a lane of
 its own, gives the processor independent work to do meanwhile.
 """
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.tuple import tuple_setitem
 
-from gp_problems import ant
-from gp_problems.algorithm import Algorithm
-from gp_problems.compiled import ant_machines
-from gp_problems.compiled.ant_machines import ACTION_BITS, MOVE, PADDING, Machines, padded
-from gp_problems.compiled.ant_places import (
-    ACTIONS,
-    EAT,
-    FIRST_PLACE,
-    FULL_TRAIL,
-    ONE_MEAL,
-    after_action,
-    cell_ahead,
+from gp_problems.compiled.ant_machines import (
+    ACTION_BITS,
+    ACTION_MASK,
+    ERROR,
+    MOVE,
+    NO_MACHINE,
+    STEPS,
+    rows_of,
 )
-from gp_problems.compiled.arena import Arena, with_room
-from gp_problems.compiled.brood import Brood
-from gp_problems.compiled.initialization import STACK_SIZE
-from gp_problems.compiled.jit import inline, kernel, unsigned
-from gp_problems.compiled.scorer import Scorer
-from gp_problems.problem import functions_of
+from gp_problems.compiled.ant_states import (
+    ATE,
+    CELL_BITS,
+    CELL_SHIFT,
+    CELLS,
+    FIRST_CELL,
+    FOOD_CELLS,
+    HEADINGS,
+    NEXT_HEADING,
+    ONE_COLUMN,
+    PLACE_SHIFT,
+    PLACES,
+    tabulate,
+)
+from gp_problems.compiled.ant_vectors import WIDTH, aligned_zeros, bits, load
+from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
 
-ALL_FOOD = len(ant.FOOD)
 LANES = 8
+MOST_ROWS = 4000  # of a machine in a lane: LANES of them, at all headings, fit in the table
 ROUND = 60  # steps between two looks at whether a walk is over
-MEMORY = 2 * ROUND  # a cycle is noticed if it is shorter than this
-LANE = np.dtype(
+TRACK = 64  # a lane's room for the states of one round: whole vectors
+WALKER = np.dtype(
     [
-        ("ant", np.int64),  # -1 while the lane is idle
+        ("machine", np.int64),  # NO_MACHINE while the lane is idle
         ("steps_left", np.int64),
-        ("rows", np.uint32, MEMORY),  # the ant's latest states, in a ring
-        ("places", np.uint32, MEMORY),
-        ("food", np.uint8, len(FULL_TRAIL)),
+        ("meals", np.int64),
+        ("hungry_rounds", np.int64),  # since the last meal
+        ("landmark", np.int64),  # a state that it has been in since then
     ]
 )
-Lane = Any  # one element of an array of LANE
+Walker = Any  # one element of an array of WALKER
+_A_STATE_FOR_EACH_LANE = (0,) * LANES
 
 
-class WalkScorer(Scorer):
-    def __init__(self, problem: ant.Ant, algorithm: Algorithm) -> None:
-        self.eating_steps = problem.steps - 1
-        names = [function.name for function in functions_of(problem.primitive_set())]
-        self.sensor = names.index("if_food_ahead") if "if_food_ahead" in names else -1
-        self.machines, self.spare = (
-            Machines(
-                np.zeros(algorithm.population + 1, np.int64),
-                np.empty(0, np.uint32),
-                np.empty(0, np.bool_),
-            )
-            for _ in range(2)
-        )
-        self.to_walk = np.empty(algorithm.population, np.int64)
-        self.stack = np.empty((STACK_SIZE, 4), np.int64)
-        self.lanes = np.zeros(LANES, LANE)
-        self.links = np.empty(0, np.uint32)
+class Lanes(NamedTuple):
+    steps: int  # those on which a move eats
+    most_rows: int
+    walkers: np.ndarray
+    tracks: np.ndarray
+    food: np.ndarray
+    table: np.ndarray
 
-    def forget_nodes(self) -> None:
-        """Machines do not refer to nodes."""
-
-    def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
-        self._score(arena, brood.roots, None, errors)
-
-    def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
-        self._score(arena, brood.roots, brood.births, errors)
-
-    def _score(
-        self, arena: Arena, roots: np.ndarray, births: np.ndarray | None, errors: np.ndarray
-    ) -> None:
-        starts, steps, executed = self.spare
-        if births is None:
-            rows = ant_machines.lay_out(arena.nodes, roots, starts)
-        else:
-            rows = ant_machines.lay_out_children(arena.nodes, births, self.machines.starts, starts)
-        rows += PADDING
-        machines = Machines(starts, with_room(steps, 2 * rows), with_room(executed, rows))
-        if births is None:
-            ant_machines.build(arena.nodes, self.sensor, roots, machines, self.stack)
-            to_walk = np.arange(len(roots))
-        else:
-            listed = ant_machines.splice(
-                arena.nodes, self.sensor, births, self.machines, machines, self.to_walk, self.stack
-            )
-            to_walk = self.to_walk[:listed]
-            errors[:] = errors.take(births["parent"])
-        if len(to_walk):
-            self.links = with_room(self.links, 2 * rows)
-            _walk_all(machines, to_walk, self.eating_steps, self.lanes, self.links, errors)
-        self.machines, self.spare = machines, self.machines
+    @classmethod
+    def of(cls, steps: int) -> Self:
+        walkers, food = np.zeros(LANES, WALKER), np.zeros(CELLS // ONE_COLUMN * LANES, np.uint8)
+        # Idle lanes go on stepping through whatever the table holds, so every place must exist.
+        tracks, table = aligned_zeros(LANES * TRACK), aligned_zeros(PLACES + 1)
+        return cls(steps, MOST_ROWS, walkers, tracks, food, table)
 
 
 @kernel
-def _walk_all(
-    machines: Machines,
-    to_walk: np.ndarray,
-    steps: int,
-    lanes: np.ndarray,
-    links: np.ndarray,
-    errors: np.ndarray,
-) -> None:
-    """Walk the listed ants, each in the first lane that comes free.
-
-    Lanes run in whole rounds, and idle ones go on walking some ant. At worst that marks a leaf as
-    executed that was not, which costs a later walk and changes no result.
-    """
-    for lane in lanes:
-        lane.ant, lane.rows[:], lane.places[:] = -1, machines.starts[to_walk[0]], FIRST_PLACE
-    started = finished = now = 0
-    while finished < len(to_walk):
-        for lane in lanes:
-            if lane.ant < 0 and started < len(to_walk):
-                lane.ant, lane.steps_left = to_walk[started], steps
-                _link(machines, lane.ant, links)
-                _set_out(lane, machines.starts[lane.ant], (now - 1) % MEMORY)
+def walk_all(pool: np.ndarray, machines: np.ndarray, lanes: Lanes) -> None:
+    """Fill in these machines' errors. Each walks in the first lane that comes free."""
+    started = finished = 0
+    while finished < len(machines):
+        for lane in range(LANES):
+            walker = lanes.walkers[lane]
+            if walker.machine == NO_MACHINE and started < len(machines):
+                _set_out(pool, machines[unsigned(started)], lanes, lane)
                 started += 1
-        _walk_round(lanes, now, links, machines.executed)
-        for lane in lanes:
-            if lane.ant >= 0 and (lane.steps_left <= ROUND or _goes_in_circles(lane, now)):
-                last_step = (now + min(lane.steps_left, ROUND) - 1) % MEMORY
-                errors[lane.ant] = ALL_FOOD - lane.places[last_step] // ONE_MEAL
-                lane.ant = -1
+        _walk_round(lanes.tracks, lanes.food, lanes.table)
+        for lane in range(LANES):
+            walker = lanes.walkers[lane]
+            if walker.machine != NO_MACHINE and _review_round(walker, lanes.tracks, lane):
+                pool[unsigned(walker.machine + ERROR)] = len(FOOD_CELLS) - walker.meals
+                walker.machine = NO_MACHINE
                 finished += 1
-            lane.steps_left -= ROUND
-        now = (now + ROUND) % MEMORY
 
 
 @inline
-def _set_out(lane: Lane, row: int, time: int) -> None:
-    lane.rows[time], lane.places[time] = row, FIRST_PLACE
-    for cell in range(len(FULL_TRAIL)):
-        lane.food[cell] = FULL_TRAIL[cell]
+def _food_index(cell: int, lane: int) -> int:
+    return unsigned(cell) * (LANES // ONE_COLUMN) + unsigned(lane)
 
 
 @inline
-def _link(machines: Machines, walker: int, links: np.ndarray) -> None:
-    """Copy a machine so that it restarts and eats, and counts rows as the population does."""
-    start, stop = machines.starts[walker], machines.starts[walker + 1]
-    steps, linked = machines.steps[2 * start :], links[2 * start :]
-    without_food, with_food = steps[0], steps[1]
-    for i in range(padded(2 * (stop - start))):
-        food_ahead = i & 1
-        step = steps[i] if steps[i] else with_food if food_ahead else without_food
-        linked[i] = step + (step & food_ahead) * (EAT - MOVE) + (start << ACTION_BITS)
-    machines.executed[start:stop] = False
+def _set_out(pool: np.ndarray, machine: int, lanes: Lanes, lane: int) -> None:
+    for cell in FOOD_CELLS:
+        lanes.food[_food_index(cell, lane)] = 1
+    walker = lanes.walkers[lane]
+    walker.machine, walker.hungry_rounds = machine, 0
+    if rows_of(pool, machine) <= lanes.most_rows:
+        walker.meals, walker.steps_left = 0, lanes.steps
+        walker.landmark = tabulate(pool, machine, lanes.table, lane * HEADINGS * 2 * MOST_ROWS)
+        lanes.tracks[lane * TRACK + ROUND - 1] = walker.landmark
+    else:
+        walker.meals, walker.steps_left = _walk_alone(pool, machine, lanes, lane), 0
 
 
 @inline
-def _walk_round(lanes: np.ndarray, now: int, links: np.ndarray, executed: np.ndarray) -> None:
-    """All lanes choose their step before any takes it, which keeps each chain of waits short."""
-    before = unsigned((now - 1) % MEMORY)
-    for time in range(now, now + ROUND):
-        after = unsigned(time)
-        for number in range(LANES):
-            lane = lanes[number]
-            place = lane.places[before]
-            food_ahead = lane.food[cell_ahead(place)]
-            step = links[2 * lane.rows[before] + food_ahead]
-            lane.food[cell_ahead(place)] = food_ahead & ~step  # only MOVE and EAT are odd
-            lane.rows[after] = step  # with its action, until it is taken
-        for number in range(LANES):
-            lane = lanes[number]
-            step = lane.rows[after]
-            lane.places[after] = after_action(lane.places[before], step % ACTIONS)
-            lane.rows[after] = step >> ACTION_BITS
-            executed[step >> ACTION_BITS] = True
-        before = after
+def _walk_alone(pool: np.ndarray, machine: int, lanes: Lanes, lane: int) -> int:
+    """The meals of a machine that is too large for the table, by plain steps."""
+    steps = pool[machine + STEPS :]
+    row = start = rows_of(pool, machine) - 1
+    cell, heading, meals = FIRST_CELL, 0, 0
+    for _ in range(lanes.steps):
+        food_ahead = int(np.int64(lanes.food[_food_index(cell, lane)]))
+        step = steps[2 * row + food_ahead] or steps[2 * start + food_ahead]
+        row, action = int(np.int64(step)) >> ACTION_BITS, step & ACTION_MASK
+        if action == MOVE:
+            meals += food_ahead
+            lanes.food[_food_index(cell, lane)] = 0
+        cell = (cell + CELL_SHIFT[heading, action]) & CELL_BITS
+        heading = NEXT_HEADING[heading, action]
+    return meals
+
+
+@kernel
+def _walk_round(tracks: np.ndarray, food: np.ndarray, table: np.ndarray) -> None:
+    states = _A_STATE_FOR_EACH_LANE  # a tuple, unlike an array, stays in the processor's registers
+    for lane in range(LANES):
+        states = tuple_setitem(states, lane, np.int64(tracks[lane * TRACK + ROUND - 1]))
+    for time in range(ROUND):
+        for lane in range(LANES):
+            cell, place = states[lane] & CELL_BITS, states[lane] >> PLACE_SHIFT
+            food_ahead = food[_food_index(cell, lane)]
+            state = np.uint32(cell + table[np.uint64(place + food_ahead)])
+            food[_food_index(cell, lane)] = food_ahead & state  # food stays if the ant TURNED
+            tracks[lane * TRACK + time] = state
+            states = tuple_setitem(states, lane, np.int64(state))
 
 
 @inline
-def _goes_in_circles(lane: Lane, now: int) -> bool:
-    """An ant that is back in an earlier state has eaten nothing since, and never will again."""
-    row, place, visits = lane.rows[now + ROUND - 1], lane.places[now + ROUND - 1], np.uint32(0)
-    for time in range(MEMORY):
-        visits = np.uint32(visits + ((lane.rows[time] == row) & (lane.places[time] == place)))
-    return bool(visits > 1)
+def _review_round(walker: Walker, tracks: np.ndarray, lane: int) -> bool:
+    """Count the round's meals, and say whether the walk is over.
+
+    An ant that is back in an earlier state, with no meal since, will circle for ever. The landmark
+    is renewed after 0, 1, 2, 4 ... hungry rounds, so a circle of any length is noticed (Brent).
+    """
+    ate = returned = 0  # a bit for each step
+    for time in range(0, ROUND, WIDTH):
+        states = load(tracks, lane * TRACK + time)
+        ate |= bits(states & ATE) << time
+        returned |= bits(states == walker.landmark) << time
+    in_time = (1 << min(walker.steps_left, ROUND)) - 1
+    meals = count_ones(ate & in_time)
+    walker.meals += meals
+    walker.steps_left -= ROUND
+    walker.hungry_rounds = hungry = (walker.hungry_rounds + 1) * (meals == 0)
+    latest = tracks[lane * TRACK + ROUND - 1]
+    walker.landmark = either(count_ones(hungry) <= 1, latest, walker.landmark)
+    return bool((walker.steps_left <= 0) | ((meals == 0) & (returned & in_time != 0)))

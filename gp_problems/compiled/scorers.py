@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from gp_problems.algorithm import Algorithm
 from gp_problems.ant import Ant
 from gp_problems.boolean import BooleanProblem
-from gp_problems.compiled.ant_walks import WalkScorer
+from gp_problems.compiled.ant_scorer import WalkScorer
 from gp_problems.compiled.boolean import BooleanScorer
 from gp_problems.compiled.initialization import MAX_PRIMITIVES
 from gp_problems.compiled.regression import RegressionScorer

@@ -1,0 +1,89 @@
+"""The ant's errors: make each child's state machine, and walk those that are new to the run."""
+
+import numpy as np
+
+from gp_problems.algorithm import MAX_INITIAL_DEPTH, Algorithm
+from gp_problems.ant import FOOD, Ant
+from gp_problems.compiled.ant_machines import (
+    FIRST_MACHINE,
+    LEFT,
+    NO_MACHINE,
+    ROWS,
+    STEPS,
+    move_machines,
+)
+from gp_problems.compiled.ant_splicing import NO_ROOM, Ants, splice
+from gp_problems.compiled.ant_twins import find_twins, hand_out_errors
+from gp_problems.compiled.ant_vectors import WIDTH
+from gp_problems.compiled.ant_walks import Lanes, walk_all
+from gp_problems.compiled.ant_wiring import Wiring
+from gp_problems.compiled.arena import TERMINALS, Arena, with_room
+from gp_problems.compiled.brood import BIRTH, Brood
+from gp_problems.compiled.scorer import Scorer
+from gp_problems.problem import functions_of
+
+SMALLEST_POOL = 1 << 21  # 8 MB, which holds most runs at the paper's settings whole
+HASHES = 1 << 15
+
+# The program `left`: two rows, its error, a leaf that ends it, and a start that leads to that leaf.
+LEFT_MACHINE, LEFT_POSITIONS = (2, len(FOOD), 0, 0, LEFT, LEFT), (0, 1)
+
+
+class WalkScorer(Scorer):
+    def __init__(self, problem: Ant, algorithm: Algorithm) -> None:
+        population = algorithm.population
+        names = [function.name for function in functions_of(problem.primitive_set())]
+        self.wiring = Wiring.of(names, max(algorithm.max_depth, MAX_INITIAL_DEPTH))
+        self.lanes = Lanes.of(problem.steps - 1)  # the very last step eats nothing
+        self.ants, self.spare = Ants.of(population), Ants.of(population)
+        self.pool = np.zeros(SMALLEST_POOL + 2 * WIDTH, np.uint32)
+        self.by_hash = np.zeros(HASHES, np.uint32)
+        self.new, self.twins, self.to_walk = np.empty((3, population), np.uint32)
+        self.first_births = np.zeros(population, BIRTH)
+        self.first_births["cut"] = LEFT
+
+    def forget_nodes(self) -> None:
+        """Machines do not refer to nodes."""
+
+    def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        """Treat each tree as a graft that replaces the whole of the program `left`."""
+        self.used = FIRST_MACHINE + len(LEFT_MACHINE)
+        self.pool[FIRST_MACHINE : self.used] = LEFT_MACHINE
+        self.by_hash.fill(NO_MACHINE)
+        self.ants.machines.fill(FIRST_MACHINE)
+        self.ants.starts[1], self.ants.positions[:2] = len(LEFT_POSITIONS), LEFT_POSITIONS
+        self.first_births["graft"] = brood.roots
+        self._score(arena.nodes, self.first_births, errors)
+
+    def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        self._score(arena.nodes, brood.births, errors)
+
+    def _score(self, nodes: np.ndarray, births: np.ndarray, errors: np.ndarray) -> None:
+        new = self._splice(nodes, births)
+        listed = find_twins(self.pool, self.by_hash, new, self.twins, self.to_walk)
+        walk_all(self.pool, self.to_walk[:listed], self.lanes)
+        hand_out_errors(self.pool, new, self.twins, self.ants.machines, errors)
+
+    def _splice(self, nodes: np.ndarray, births: np.ndarray) -> np.ndarray:
+        """Make the children the present generation, and return the machines made for them."""
+        while True:
+            added, used = splice(
+                nodes, births, self.ants, self.spare, self.wiring, self.pool, self.used, self.new
+            )
+            if added != NO_ROOM:
+                self.ants, self.spare, self.used = self.spare, self.ants, used
+                return self.new[:added]
+            self._make_room(nodes, births)
+
+    def _make_room(self, nodes: np.ndarray, births: np.ndarray) -> None:
+        """For the worst case, in which no row is cut out and every leaf of every graft can run."""
+        parents_rows = self.pool[self.ants.machines + ROWS]
+        grafted = nodes["count"][births["graft"], TERMINALS]
+        rows = int(parents_rows[births["parent"]].sum() + grafted.sum()) + WIDTH
+        self.spare = self.spare._replace(positions=with_room(self.spare.positions, rows))
+        needed = STEPS * len(births) + 2 * rows
+        if self.used + needed > len(self.pool):
+            kept = FIRST_MACHINE + STEPS * len(births) + 2 * int(parents_rows.sum())
+            pool = np.zeros(max(len(self.pool), kept + 2 * needed), np.uint32)
+            self.used, self.pool = move_machines(self.ants.machines, self.pool, pool), pool
+            self.by_hash.fill(NO_MACHINE)
