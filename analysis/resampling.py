@@ -16,7 +16,7 @@ _Columns = dict[str, NDArray[Any]]
 
 RESAMPLES = 2_000
 PSEUDO_BANK_SIZE = 100_000
-_DRAWS_PER_BATCH = 100_000  # few enough to stay in the processor's cache
+_DRAWS_PER_BATCH = 50_000  # with more, each batch takes fresh memory from the system
 
 
 def bootstrap_successes(
