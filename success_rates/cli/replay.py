@@ -2,6 +2,8 @@
 
 import os
 import sys
+from difflib import get_close_matches
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,6 +21,9 @@ from success_rates.interrupts import stop_at_once_on_ctrl_c
 
 if TYPE_CHECKING:
     from gp_problems.history import History
+    from success_rates.experiments.experiment import Experiment
+
+MOST_CHOICES = 12  # that an error lists
 
 
 def replay(
@@ -28,6 +33,15 @@ def replay(
     engine: Engine = "compiled",
     settings: Settings = None,
     name: Name = None,
+    config_files: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--configfile",
+            exists=True,
+            dir_okay=False,
+            help="A study's YAML file. PROBLEM is then the name of one of its banks.",
+        ),
+    ] = None,
 ) -> None:
     """Show one run: a problem's progress and best program, or your function's outcome.
 
@@ -36,17 +50,28 @@ def replay(
     Example: success-rates replay multiplexer 7
 
     Example: success-rates replay mine:evolve 7 --set population=100
+
+    Example: success-rates replay tournament-7 12 --configfile study.yaml
     """
-    if ":" in problem:
+    if ":" in problem or config_files:
         _restart_with_fixed_hashes()
-    else:
-        stop_at_once_on_ctrl_c()
     from success_rates import running
     from success_rates.experiments.record import Record
 
-    experiment = experiment_of(problem, settings, seed, name)
+    if not config_files:
+        experiment = experiment_of(problem, settings, seed, name)
+    elif settings or name:
+        raise ValueError(
+            "--configfile gives the settings and name: leave out --set and --experiment"
+        )
+    else:
+        experiment = _experiment_of_bank(problem, config_files, seed)
     if experiment.is_own_function:
+        if sys.flags.hash_randomization:
+            remark("note", "if the function iterates over a set of strings, set PYTHONHASHSEED=0")
         typer.echo(f"Run {run} of {experiment.name}, seed {experiment.run_seed(run)}")
+    else:
+        stop_at_once_on_ctrl_c()
     result = running.replay(experiment, run, engine=engine)
     if isinstance(result, Record):
         for key, value in result.by_column().items():
@@ -54,6 +79,19 @@ def replay(
                 typer.echo(f"{key}: {value!r}")
     else:
         _show_history(result)
+
+
+def _experiment_of_bank(bank: str, config_files: list[Path], seed: int | None) -> "Experiment":
+    from success_rates.workflow.config import load_config
+
+    orders = load_config(config_files, {} if seed is None else {"seed": seed}).orders
+    if bank not in orders:
+        nearest = get_close_matches(bank, orders, n=MOST_CHOICES, cutoff=0)
+        more = ", …" if len(orders) > MOST_CHOICES else ""
+        raise ValueError(
+            f"{config_files[-1]} has no bank {bank!r}: choose from {', '.join(nearest)}{more}"
+        )
+    return orders[bank].experiment
 
 
 def _restart_with_fixed_hashes() -> None:
@@ -65,7 +103,6 @@ def _restart_with_fixed_hashes() -> None:
     if is_the_command and not is_debugged and os.environ.get("PYTHONHASHSEED") != "0":
         command = [sys.executable, *sys.orig_argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONHASHSEED": "0"})
-    remark("note", "if your function iterates over a set of strings, start with PYTHONHASHSEED=0")
 
 
 def _show_history(history: "History") -> None:

@@ -1,7 +1,6 @@
 """Check what a user's function returned, and turn it into a record."""
 
 import math
-import numbers
 import reprlib
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -70,6 +69,11 @@ def _generation(value: Any) -> int:
     return int(number)
 
 
+def _evaluations(value: Any) -> float:
+    number = _amount(value)
+    return int(number) if number.is_integer() else number
+
+
 def _numbers(values: Any) -> list[float]:
     if isinstance(values, str | bytes):
         raise TypeError
@@ -82,10 +86,10 @@ def _number_or_text(value: Any) -> bool | float | str:
         return value.encode().decode()  # a plain str, and one that a file can hold
     if isinstance(value, bool):
         return value
-    if isinstance(value, bytes) or (
-        isinstance(value, numbers.Integral) and abs(int(value)) > LARGEST_EXACT
-    ):
+    if isinstance(value, bytes) or (isinstance(value, int) and abs(value) > LARGEST_EXACT):
         raise ValueError
+    if isinstance(value, int):
+        return int(value)
     return float(value) + 0.0  # −0.0 becomes 0.0, as it would in a column of whole numbers
 
 
@@ -97,5 +101,5 @@ _RECORD_KEYS: dict[str, _Check] = {
     "mean_size": (_number, "one number"),
     "best_by_generation": (_numbers, "a list with one number for each generation"),
 }
-_KEYS = _RECORD_KEYS | {"evaluations": (_amount, "a number from 0")}
+_KEYS = _RECORD_KEYS | {"evaluations": (_evaluations, "a number from 0")}
 _FURTHER: _Check = (_number_or_text, "one number (if whole, up to 2^53) or text, as str() gives")

@@ -86,7 +86,7 @@ def test_the_shards_of_a_function_from_release_0_1_are_reused(version, tmp_path)
     assert stored == [runner(run).best_fitness for run in range(4)]
 
 
-NUMBERS = st.sampled_from([1.0, 2.0, 0.5, 1e300, float("nan"), float("inf")])
+NUMBERS = st.sampled_from([1, 2**53, 2.0, 0.5, 1e300, float("nan"), float("inf")])
 KEYS = st.fixed_dictionaries(
     {}, optional={"b": NUMBERS, "a": st.text(max_size=2), "c": st.booleans()}
 )

@@ -83,6 +83,20 @@ def test_replay_gives_a_function_the_seed_settings_and_hashes_of_its_bank(comman
     assert shown.endswith(f"success: True\nsaid: {said[1:]!r}\n")
 
 
+def test_replay_takes_an_experiment_from_a_study(command, tmp_path):
+    (tmp_path / "study").mkdir()
+    (tmp_path / "study" / "cells.py").write_text(
+        "run = lambda seed, settings: {'success': True, 'seed': seed, **settings}"
+    )
+    study = tmp_path / "study" / "sizes.yaml"
+    study.write_text("seed: 4\nstudy: {s: {function: 'cells:run', runs: 9, grid: {size: [1, 2]}}}")
+    seed = sr.Experiment("s+size=2", 4, "cells:run", {}).run_seed(7)
+    shown = command("replay", "s+size=2", 7, "--configfile", study).out
+    assert shown.endswith(f"seed: {seed}\nsize: 2\n")
+    refused = command("replay", "s+size=22", 7, "--configfile", study).err
+    assert "no bank 's+size=22': choose from s+size=2, s+size=1" in refused
+
+
 def test_a_functions_exception_comes_with_its_traceback(command, own):
     own("return int('many')")
     result = command("run", "mine:run", "--runs", 3, "--out", "a.csv")

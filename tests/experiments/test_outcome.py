@@ -25,7 +25,7 @@ def test_values_as_deap_and_numpy_give_them():
     further = {"evaluations": 60, "program": "add(x, x)", "test_error": 0.25, "restarted": False}
     record = record_of(outcome)
     assert record == Record(True, 1, 0.0, 3.5, [2.0, 0.0], further)
-    assert {type(value) for value in record.further.values()} == {float, str, bool}
+    assert {type(value) for value in record.further.values()} == {int, float, str, bool}
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,32 @@
-"""The package as a user installs it: in an environment of its own, outside the checkout."""
+"""The package as a user gets it: a wheel, in a read-only environment outside the checkout.
 
+That environment borrows its dependencies from the one that runs the tests, which saves installing
+them again. So a test here checks that every import is declared.
+"""
+
+import ast
 import os
+import re
 import subprocess
 import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+import success_rates
 
 CHECKOUT = Path(__file__).parents[2]
+PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+OURS = {"analysis", "figures", "gp_problems", "success_rates"}
+BUNDLED = ("Snakefile", "analysis", "data", "figures", "profiles", "workflow")
 
 pytestmark = pytest.mark.installed
 
@@ -19,42 +37,148 @@ def run(*command, **options):
     return result.stdout + result.stderr
 
 
-def wheel(folder):
-    run(sys.executable, "-m", "build", "--outdir", folder, CHECKOUT)
-    return next(folder.glob("*.whl"))
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """Built from the source distribution, so that what either leaves out is missed."""
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, CHECKOUT)
+    with zipfile.ZipFile(next(folder.glob("*.whl"))) as archive:
+        yield archive
 
 
-def last_commit(folder):
-    return f"git+{CHECKOUT.as_uri()}"
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory, can_unshare):
+    """Run one of the environment's programs in a folder."""
+    home = tmp_path_factory.mktemp("home")
+    environment = home / "env"
+    venv.create(environment, symlinks=True)
+    pip = (sys.executable, "-m", "pip", "--python", environment / "bin" / "python")
+    run(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel.filename)
+    # The .pth files of a folder that is added so are not read, and so the checkout stays unseen.
+    (packages,) = environment.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+
+    launcher = ()
+    if can_unshare("--mount"):  # permissions do not hold for root
+        script = 'mount --bind -o ro "$0" "$0" && ! test -w "$0" && exec "$@"'
+        launcher = ("unshare", "--mount", "sh", "-c", script, environment)
+    else:
+        run("chmod", "-R", "a-w", environment)
+    variables = os.environ | {"NUMBA_CACHE_DIR": "", "XDG_CACHE_HOME": str(home / "cache")}
+    variables.pop("PYTHONPATH", None)
+
+    def call(folder, program, *arguments):
+        return run(*launcher, environment / "bin" / program, *arguments, cwd=folder, env=variables)
+
+    yield call
+    run("chmod", "-R", "u+w", environment)
 
 
-def read_only(folder, can_unshare):
-    """The words that run a command with `folder` read-only, which permissions cannot do to root."""
-    if not can_unshare("--mount"):
-        run("chmod", "-R", "a-w", folder)
-        return ()
-    script = 'mount --bind -o ro "$0" "$0" && ! test -w "$0" && exec "$@"'
-    return ("unshare", "--mount", "sh", "-c", script, folder)
+def files_under(name):
+    paths = [CHECKOUT / name, *(CHECKOUT / name).rglob("*")]
+    names = (path.relative_to(CHECKOUT) for path in paths if path.is_file())
+    return {
+        name.as_posix()
+        for name in names
+        if not any(part == "__pycache__" or part.startswith(".") for part in name.parts)
+    }
 
 
-@pytest.mark.parametrize("package", [wheel, last_commit])
-def test_reproduce_in_an_empty_folder(package, tmp_path, tiny_paper, can_unshare):
-    environment, work = tmp_path / "env", tmp_path / "résultats d'essai"
-    run(sys.executable, "-m", "venv", environment)
-    pinned = ("--constraint", CHECKOUT / "requirements.txt")
-    run(environment / "bin" / "pip", "install", *pinned, package(tmp_path))
+def test_the_wheel_holds_the_code_templates_and_data_and_nothing_else(wheel):
+    expected = files_under("success_rates") | files_under("gp_problems")
+    expected |= {name.removeprefix("compat/") for name in files_under("compat")}
+    expected |= {f"success_rates/bundle/{file}" for name in BUNDLED for file in files_under(name)}
+    assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
+    assert "success_rates/py.typed" in expected
+    assert "analysis/__init__.py" not in expected
 
-    # Parity keeps its full size, and so comes from the packaged archive.
-    small = {name: entry for name, entry in tiny_paper["experiments"].items() if name != "parity"}
-    (tmp_path / "small.yaml").write_text(yaml.safe_dump({"experiments": small}))
-    work.mkdir()
-    launcher = read_only(environment, can_unshare)
-    reproduce = (*launcher, environment / "bin" / "success-rates", "reproduce")
-    options = {"cwd": work, "env": {**os.environ, "XDG_CACHE_HOME": str(tmp_path / "cache")}}
-    output = run(*reproduce, "--cores", "2", "--configfile", tmp_path / "small.yaml", **options)
 
-    assert "of 5,000 runs succeeded; taken from the archive" in output
-    assert (work / "results" / "report.html").stat().st_size > 100_000
-    assert "profiles/slurm" in run(
-        *reproduce, "--profile", "profiles/slurm", "--dry-run", **options
-    )
+def test_every_import_is_a_declared_dependency(wheel):
+    imported = set()
+    for name in wheel.namelist():
+        if name.endswith(".py"):
+            for node in ast.walk(ast.parse(wheel.read(name))):
+                if isinstance(node, ast.Import):
+                    imported |= {alias.name for alias in node.names}
+                elif isinstance(node, ast.ImportFrom) and not node.level:
+                    imported.add(node.module)
+        elif name.endswith((".smk", "Snakefile")):
+            imported |= set(re.findall(r"^(?:from|import) (\w+)", wheel.read(name).decode(), re.M))
+    declared = {canonicalize_name(Requirement(line).name) for line in PROJECT["dependencies"]}
+    providers = packages_distributions()
+    modules = {name.partition(".")[0] for name in imported} - OURS - sys.stdlib_module_names
+    assert "llvmlite" in modules
+    for module in modules:
+        assert declared & set(map(canonicalize_name, providers[module])), module
+
+
+def test_the_pins_and_the_citation_are_up_to_date():
+    lines = (CHECKOUT / "requirements.txt").read_text(encoding="utf-8").splitlines()
+    pins = [Requirement(line) for line in lines if not line.startswith("#")]
+    for wanted in map(
+        Requirement, PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"]
+    ):
+        versions = [
+            str(pin.specifier)[2:] for pin in pins if pin.name == canonicalize_name(wanted.name)
+        ]
+        assert versions, wanted
+        assert all(version in wanted.specifier for version in versions), wanted
+    citation = yaml.safe_load((CHECKOUT / "CITATION.cff").read_bytes())
+    assert citation["version"] == success_rates.__version__
+
+
+FUNCTION = "WHOSE = 'theirs'\nrun = lambda seed, settings: seed % 2 == 0\n"
+LAYOUTS = {
+    "plain folders": ("{}/mine.py", "{}.mine"),
+    "packages": ("{}/__init__.py", "{}"),
+    "single modules": ("{}.py", "{}"),
+}
+SCRIPT = """
+import importlib, sys
+import success_rates as sr
+from gp_problems.experiment import Experiment
+
+assert sr.__file__.startswith(sys.prefix) and Experiment is sr.Experiment
+assert [importlib.import_module(name).WHOSE for name in sys.argv[1:]] == ["theirs"] * 2
+everything = [getattr(sr, name) for name in sr.__all__]
+if sys.argv[1] != "analysis":  # a plain folder hides none of the released names
+    from analysis.bank import read_bank
+    from analysis.readers.study import read_study
+    from analysis.summary import rates
+
+    assert rates(read_study("a.parquet"))["runs"][0] == read_bank("a.parquet").runs
+print(sr.summarize("a.parquet").rates["runs"][0])
+"""
+
+
+def write_users_code(folder, layout):
+    """An `analysis` and `figures` of the user's own. Returns the names of their two modules."""
+    file, module = LAYOUTS[layout]
+    for name in ("analysis", "figures"):
+        path = folder / file.format(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(FUNCTION)
+    return module.format("analysis"), module.format("figures")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_beside_a_users_own_analysis_and_figures(installed, tmp_path, layout):
+    modules = write_users_code(tmp_path, layout)
+    function = f"{modules[layout == 'packages']}:run"
+    # `python -m` puts the working folder first, and so is the harder case for the command.
+    command = ("python", "-m", "success_rates")
+    installed(tmp_path, *command, "run", function, "--first=1", "--runs=9", "--out=a.parquet")
+    (tmp_path / "script.py").write_text(SCRIPT)
+    assert installed(tmp_path, "python", "script.py", *modules) == "9\n"
+
+
+def test_reproduce_in_a_folder_with_an_awkward_name(installed, tmp_path):
+    work = tmp_path / "résultats d'essai $HOME"
+    write_users_code(work, "single modules")
+    reproduce = (work, "success-rates", "reproduce")
+    output = installed(*reproduce, "results/banks/multiplexer.parquet", "table2", "--cores", "2")
+    assert "of 100,000 runs succeeded; taken from the archive" in output
+    assert "Population" in (work / "results" / "tables" / "table2.md").read_text(encoding="utf-8")
+    # Planning the whole workflow finds every file that its rules read.
+    output = installed(*reproduce, "--profile", "profiles/slurm", "--dry-run")
+    assert "success_rates/bundle/profiles/slurm" in output
