@@ -20,6 +20,8 @@ from success_rates.summary.results import Results
 from success_rates.summary.tables import TooLargeError
 from success_rates.wording import listing
 
+TALLEST_PRINTED = 12  # inches; a taller figure is for the screen, and needs fewer pixels
+
 
 def write_folder(results: Results, folder: Path, progress: Callable[[str], object]) -> list[Path]:
     tables, charts = exhibits(results), _charts(results)
@@ -81,7 +83,8 @@ def _drawn(chart: Chart, warn: Callable[[str], None]) -> tuple[bytes, bytes]:
         matplotlib.rcParams["figure.constrained_layout.use"] = False
         figure.set_layout_engine(None)
         figure.savefig(pdf, format="pdf", metadata={"Subject": chart.title, "CreationDate": None})
-        figure.savefig(png, format="png", metadata={"Description": chart.title})
+        dpi = 120 if figure.get_figheight() > TALLEST_PRINTED else None
+        figure.savefig(png, format="png", dpi=dpi, metadata={"Description": chart.title})
     for warning in raised:
         if str(warning.message).startswith("Glyph"):
             warn("the plots' fonts lack some characters of the group names")

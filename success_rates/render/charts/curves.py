@@ -13,7 +13,8 @@ from success_rates.render.charts.chart import MOST_OVERLAID, Chart, Look, add_le
 from success_rates.render.phrases import confidence
 
 _MOST_BANDS = 8  # in one panel; more would hide the curves
-_MOST_SPLIT_PANELS = 48
+_MOST_PANELS, _MOST_SPLIT_PANELS = 100, 48  # more take too long to draw
+_STEPS = [1, 2, 5, 10]  # between ticks
 _LOG_TIME_RATIO, _LOG_FITNESS_RATIO = 100, 1000  # a range this wide gets a logarithmic axis
 
 
@@ -32,6 +33,9 @@ class Curves(Chart):
             for title, rows in curves.groupby("panel", sort=False)
         ]
         self.looks = looks if len(looks) <= MOST_OVERLAID else None
+        if len(panels) > _MOST_PANELS:
+            pooled = {_joined(title, name): own[name] for title, own in panels for name in own}
+            panels, self.looks = [("", pooled)], None
         if self.looks is None:
             panels = _split(panels)
         elif shown := set(curves["series"]) - {""}:
@@ -64,7 +68,9 @@ class Curves(Chart):
         axes.set(xlabel=self.time.capitalize(), ylabel=self.label)
         if self.looks is None and len(curves) > 1:
             samples = {name: _sample(looks[name]) for name in curves}
-            add_legend(axes, samples, loc="upper left", fontsize=6, labelspacing=0.1)
+            falls = rows[self.estimate].iloc[0] > rows[self.estimate].mean()
+            corner = "upper right" if falls else "upper left"
+            add_legend(axes, samples, loc=corner, fontsize=6, labelspacing=0.1)
 
     def _scale_time(self, axes: Axes, times: pd.Series) -> tuple[float, float]:
         start, end = times.min(), max(times.max(), times.min() + 1)
@@ -75,14 +81,14 @@ class Curves(Chart):
             axes.xaxis.set_minor_locator(NullLocator())
         else:
             ticks = 8 if len(self.panels) == 1 else 5 if end < 10_000 else 3
-            axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=_STEPS))
         axes.set_xlim(start, end)
         return start, end
 
     def _scale_estimate(self, axes: Axes, rows: pd.DataFrame) -> None:
         limit = rate_limit(self.highest)
         axes.set_ylim(-0.03 * limit, 1.03 * limit)
-        axes.yaxis.set_major_locator(MaxNLocator(5 if len(self.panels) < 5 else 3))
+        axes.yaxis.set_major_locator(MaxNLocator(6 if len(self.panels) < 7 else 3, steps=_STEPS))
 
 
 class SuccessCurves(Curves):
@@ -118,7 +124,7 @@ class FitnessCurves(Curves):
             axes.set_ylim(least / 3, most * 3)
             axes.yaxis.set_minor_locator(NullLocator())
         else:
-            axes.yaxis.set_major_locator(MaxNLocator(6 if len(self.panels) == 1 else 4))
+            axes.yaxis.set_major_locator(MaxNLocator(7 if len(self.panels) < 3 else 5, steps=_STEPS))
 
 
 Panel = tuple[str, dict[str, pd.DataFrame]]
@@ -131,9 +137,13 @@ def _split(panels: list[Panel]) -> list[Panel]:
     for title, curves in panels:
         names = list(curves)
         for few in (names[first : first + size] for first in range(0, len(names), size)):
-            own_title = " / ".join(filter(None, [title, *few])) if len(few) == 1 else title
+            own_title = _joined(title, *few) if len(few) == 1 else title
             split.append((own_title, {name: curves[name] for name in few}))
     return split
+
+
+def _joined(*names: str) -> str:
+    return " / ".join(filter(None, names))
 
 
 def _sample(look: Look) -> Line2D:

@@ -38,10 +38,10 @@ class SettingsMap(Chart):
         cells = pd.concat(panel.cells for panel in panels)
         self.limit = rate_limit(cells["upper"].max())
         level = confidence(1 - cells["confidence"].iloc[0])
-        self.interval = f"{level} {method_name(cells['interval'].iloc[0])} interval"
+        self.label = f"Success rate, with {level} interval"
         self.note = (
-            f"Each rate has its own {self.interval}. The highest of many rates tends to overstate "
-            "its setting."
+            f"Each rate has its own {level} {method_name(cells['interval'].iloc[0])} interval. "
+            "The highest of many estimates tends to lie above its true rate."
         )
         self.heat_maps = [panel for panel in panels if len(panel.settings) == 2]
         lines = [panel.cells["series"] for panel in panels if len(panel.settings) == 1]
@@ -73,7 +73,7 @@ class SettingsMap(Chart):
         self.meshes = []
         axes = super().fill(figure)
         if self.meshes:
-            label = f"Success rate, with {self.interval}" if figure.get_figheight() > 3 else "Rate"
+            label = self.label.replace(", ", ",\n" if figure.get_figheight() < 3 else ", ")
             shrink = min(1, 4 / figure.get_figheight())
             figure.colorbar(self.meshes[0], ax=axes, label=label, pad=0.02, shrink=shrink)
         return axes
@@ -101,7 +101,7 @@ class SettingsMap(Chart):
         room = _MOST_LABELS if len(self.panels) == 1 else _MOST_LABELS // 2
         if not numeric or np.diff(scaled).min() * room >= np.ptp(scaled):
             axes.set_xticks(places, [wrapped(level, 14) for level in levels], **LITERAL)
-        axes.set(ylim=(-0.03 * self.limit, 1.03 * self.limit), ylabel="Success rate")
+        axes.set(ylim=(-0.03 * self.limit, 1.03 * self.limit), ylabel=self.label)
 
 
 def _suits_logarithm(levels: np.ndarray) -> bool:
