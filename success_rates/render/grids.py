@@ -39,11 +39,8 @@ def rates_grid(rates: pd.DataFrame, by: tuple[str, ...]) -> Grid:
 
 def criterion_note(rates: pd.DataFrame) -> str:
     criteria = rates["criterion"].unique()
-    if len(criteria) > 1 and "target" in rates:
-        first = rates.iloc[0]
-        return (
-            f"At the target {first['target']}, a run succeeds if {first['criterion']}, and so on."
-        )
+    if "target" in rates and 1 < len(criteria) == rates["target"].nunique():
+        return f"A run succeeds if {criteria[0]}, and likewise for the other targets."
     return f"A run succeeds if {', or if '.join(criteria)}."
 
 
@@ -62,7 +59,7 @@ def comparisons_grid(
         else "with Newcombe's interval for that pair alone and Fisher's exact p"
     )
     return Grid(
-        [*names.columns, *_test_header(alpha)],
+        [*names.columns, "Difference", f"{confidence(alpha)} interval", "p", "Holm p"],
         rows,
         text_columns=names.shape[1],
         note=f"The first success rate minus the second, {methods}. {_star(alpha, len(rows))} The "
@@ -75,20 +72,25 @@ def comparisons_grid(
 def overall_grid(overall: pd.DataFrame, alpha: float, paired: bool) -> Grid:
     spec = precision(overall["upper"] - overall["lower"])
     targets = ["Target"] if "target" in overall else []
-    rows = [
-        [
-            *(f"{row['target']:.15g}" for _ in targets),
-            row["first"] + (" †" if row["ahead"] and row["behind"] else ""),
-            row["second"],
-            f"{row['wins']}/{row['ties']}/{row['losses']}",
-            *_test_cells(row, spec),
-        ]
-        for row in overall.to_dict("records")
-    ]
+    rows = []
+    for row in overall.to_dict("records"):
+        difference, interval, *p_values = _test_cells(row, spec)
+        rows.append(
+            [
+                *(f"{row['target']:.15g}" for _ in targets),
+                row["first"],
+                row["second"],
+                f"{row['wins']}/{row['ties']}/{row['losses']}",
+                Cell(difference, interval, "†" if row["ahead"] and row["behind"] else ""),
+                *p_values,
+            ]
+        )
+    percent = confidence(alpha)
     methods = (
-        "over all pairs of runs, with Tango's score interval and McNemar's exact p"
+        f"over all pairs of runs, with Tango's {percent} score interval and McNemar's exact p"
         if paired
-        else "as the Mantel-Haenszel mean, with Sato's interval and the Cochran-Mantel-Haenszel p"
+        else f"as the Mantel-Haenszel mean, with Sato's {percent} interval and the "
+        "Cochran-Mantel-Haenszel p"
     )
     note = (
         f"The first success rate minus the second, {methods}. It is about these problems only. "
@@ -97,7 +99,7 @@ def overall_grid(overall: pd.DataFrame, alpha: float, paired: bool) -> Grid:
     )
     if ((overall["ahead"] > 0) & (overall["behind"] > 0)).any():
         note += " † The differences on the problems point opposite ways."
-    header = [*targets, "First", "Second", "W/T/L", *_test_header(alpha)]
+    header = [*targets, "First", "Second", "W/T/L", "Difference", "p", "Holm p"]
     findings = overall["verdict"].tolist()
     return Grid(header, rows, 2 + len(targets), note=note, findings=findings, fitted=True)
 
@@ -158,10 +160,6 @@ def running_time_note(times: pd.DataFrame, alpha: float) -> str:
         f"divided by the successes, with a {confidence(alpha)} Bayesian bootstrap interval."
     )
     return note + (" Without a success, it is infinite." if (times["successes"] == 0).any() else "")
-
-
-def _test_header(alpha: float) -> list[str]:
-    return ["Difference", f"{confidence(alpha)} interval", "p", "Holm p"]
 
 
 def _test_cells(row: Mapping[Any, Any], spec: str) -> list[str]:

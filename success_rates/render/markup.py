@@ -164,7 +164,7 @@ def _latex_row(row: Row, details: Sequence[str] = ()) -> str:
             cells.append(escape_latex(cell))
             continue
         text = rf"\textbf{{{escape_latex(cell.text)}}}" if cell.bold else escape_latex(cell.text)
-        mark = cell.mark and rf"\rlap{{{escape_latex(cell.mark)}}}"  # takes no room in its column
+        mark = cell.mark and rf"\rlap{{\,{escape_latex(cell.mark)}}}"  # takes no room in its column
         cells.append(f"{text} {detail}".rstrip() + mark)
     return " & ".join(cells) + r" \\"
 

@@ -1,7 +1,7 @@
 """The tables of a summary that have a row for each problem and a column for each algorithm.
 
 Their input has a row for each cell, with the columns `problem` and `algorithm` as categories in the
-order to be shown.
+order to be shown. `problems` has the leading columns, indexed by `problem`.
 """
 
 import math
@@ -19,7 +19,7 @@ BETTER, WORSE = "↑", "↓"
 
 
 def rates_matrix(
-    rates: pd.DataFrame, corner: str, baseline: str | None, alpha: float, paired: bool
+    rates: pd.DataFrame, problems: pd.DataFrame, baseline: str | None, alpha: float, paired: bool
 ) -> Grid:
     """`rates` also has each cell's `wins`, `ties` and `losses` in the comparisons."""
     widths = rates["upper"] - rates["lower"]
@@ -34,7 +34,7 @@ def rates_matrix(
         )
         for row in rates.to_dict("records")
     ]
-    grid = _pivoted(rates, cells, rates["rate"], corner)
+    grid = _pivoted(rates, cells, rates["rate"], problems)
     method = method_name(rates["interval"].iloc[0])
     note = f"Successes/runs, with the rate's {confidence(alpha)} {method} interval. "
     note += grids.criterion_note(rates)
@@ -57,22 +57,22 @@ def rates_matrix(
     )
     footer = [
         "" if name == baseline else "/".join(map(str, records.loc[name]))
-        for name in grid.header[1:]
+        for name in grid.header[grid.text_columns :]
     ]
     note += " A tie does not show that two rates are equal."
-    return replace(grid, note=note, footer=["Wins/ties/losses", *footer])
+    return replace(grid, note=note, footer=["Wins/ties/losses", *[""] * (grid.text_columns - 1), *footer])
 
 
-def running_times_matrix(times: pd.DataFrame, corner: str, alpha: float) -> Grid:
+def running_times_matrix(times: pd.DataFrame, problems: pd.DataFrame, alpha: float) -> Grid:
     cells = [grids.running_time_cell(row) for row in times.to_dict("records")]
     return replace(
-        _pivoted(times, cells, -times["ert"], corner),
+        _pivoted(times, cells, -times["ert"], problems),
         note=grids.running_time_note(times, alpha),
         bold_means="the lowest in a row",
     )
 
 
-def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, corner: str) -> Grid:
+def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, problems: pd.DataFrame) -> Grid:
     """The cells of highest `merit` in a row are bold, unless the whole row is level."""
     in_row = merit.groupby(table["problem"], observed=True)
     best = (merit == in_row.transform("max")) & (merit > in_row.transform("min"))
@@ -84,7 +84,7 @@ def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, corne
     }
     algorithms = table["algorithm"].cat.categories
     rows = [
-        [problem, *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms)]
+        [*problems.loc[problem], *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms)]
         for problem in table["problem"].cat.categories
     ]
-    return Grid([corner, *algorithms], rows, fitted=True)
+    return Grid([*problems.columns, *algorithms], rows, problems.shape[1], fitted=True)

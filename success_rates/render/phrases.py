@@ -86,8 +86,11 @@ def overall_verdict(pair: Mapping[Any, Any], alpha: float) -> str:
             f"percentage points, is not significant at {level(alpha)}"
         )
     evidence = f"{confidence(alpha)} interval {' to '.join(points(end, width) for end in ends)}"
-    caveat = f", but {opposite_ways(pair)}" if pair["ahead"] and pair["behind"] else ""
-    return f"On {scope}, {finding} ({evidence}; Holm {p_equals(pair['p_holm'])}){caveat}."
+    evidence += f"; {p_equals(pair['p_value'])}"
+    if pair["p_holm"] != pair["p_value"]:
+        evidence += f", Holm {p_equals(pair['p_holm'])}"
+    caveat = f"; {opposite_ways(pair)}" if pair["ahead"] and pair["behind"] else ""
+    return f"On {scope}, {finding} ({evidence}){caveat}."
 
 
 def opposite_ways(pair: Mapping[Any, Any]) -> str:

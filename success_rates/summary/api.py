@@ -126,7 +126,6 @@ def summarize(
     0       A         12    50  0.143  0.374
     1       B         29    50  0.442  0.706
     """
-    by, run_id = ((n,) if isinstance(n, str) else tuple(n) for n in (by, run_id))
     given = locals()
     options = ReadOptions(**{field.name: given[field.name] for field in fields(ReadOptions)})
     interval(0, 1, method, alpha)  # refuses a wrong method or alpha before the files are read

@@ -17,6 +17,7 @@ from success_rates.summary.tables import TooLargeError, runs_by_group
 
 MOST_COMPARISONS = 20_000
 PAIRED_COUNTS = ["only_first", "only_second", "pairs"]
+DIRECTIONS = ["problems", "ahead", "behind"]  # by the observed rates, significant or not
 
 
 def comparisons(table: RunTable, roles: Roles, alpha: float, paired: str | None) -> pd.DataFrame:
@@ -90,8 +91,9 @@ def overall(table: RunTable, roles: Roles, comparisons: pd.DataFrame, alpha: flo
         directions = (len(problems), int((leads > 0).sum()), int((leads < 0).sum()))
         rows.append((first, second, target, *tally, *result, *directions))
     columns = ["first", "second", "target", "wins", "ties", "losses", *Comparison._fields]
-    frame = pd.DataFrame(rows, columns=[*columns, "problems", "ahead", "behind"])
+    frame = pd.DataFrame(rows, columns=[*columns, *DIRECTIONS])
     frame = _with_holm(frame if roles.target else frame.drop(columns="target"), alpha)
+    frame = frame[[*frame.columns.drop(DIRECTIONS), *DIRECTIONS]]
     return frame.assign(verdict=[overall_verdict(row, alpha) for row in frame.to_dict("records")])
 
 

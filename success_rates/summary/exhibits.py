@@ -53,9 +53,9 @@ def _matrix(results: Results) -> Table:
     rates = results.rates.assign(wins=0, ties=0, losses=0)
     if len(results.comparisons):
         rates = rates.assign(**records(results.comparisons, len(rates)))
-    cells, corner = _placed(rates, results)
+    cells, problems = _placed(rates, results)
     paired = results.paired is not None
-    grid = matrices.rates_matrix(cells, corner, results.roles.baseline, results.alpha, paired)
+    grid = matrices.rates_matrix(cells, problems, results.roles.baseline, results.alpha, paired)
     rows = [[*map(str, row)] for row in (*grid.rows, grid.footer) if row]
     return pd.DataFrame(rows, columns=list(grid.header)), grid
 
@@ -65,12 +65,9 @@ def _comparisons(results: Results) -> Table:
     if comparisons.empty:
         return None
     first, second = (comparisons.index.get_level_values(side) for side in (0, 1))
-    names = pd.DataFrame(
-        {"First": roles.algorithm[first].tolist(), "Second": roles.algorithm[second].tolist()}
-    )
-    if roles.problem_columns:
-        problems = roles.problem[first].tolist()
-        names.insert(0, " / ".join(roles.problem_columns), problems, allow_duplicates=True)
+    sides = {"First": roles.algorithm[first].tolist(), "Second": roles.algorithm[second].tolist()}
+    problems = roles.keys.loc[first, roles.problem_columns].reset_index(drop=True)
+    names = pd.concat([problems, pd.DataFrame(sides)], axis=1)
     paired = results.paired is not None
     return comparisons, grids.comparisons_grid(comparisons, names, results.alpha, paired)
 
@@ -96,8 +93,8 @@ def _effort(results: Results) -> Table:
     return results.effort, grids.efforts_grid(results.effort, results.alpha)
 
 
-def _placed(rows: pd.DataFrame, results: Results) -> tuple[pd.DataFrame, str]:
-    """The rows with their place in a matrix, and the heading of its first column."""
+def _placed(rows: pd.DataFrame, results: Results) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows with their place in a matrix, and the columns that name each problem."""
     roles = results.roles
     orders = {
         "problem": roles.problem[roles.order(roles.problem_columns, [])],
@@ -107,7 +104,8 @@ def _placed(rows: pd.DataFrame, results: Results) -> tuple[pd.DataFrame, str]:
         name: pd.Categorical(labels[rows.index], labels.unique()).remove_unused_categories()
         for name, labels in orders.items()
     }
-    return rows.assign(**places), " / ".join(roles.problem_columns)
+    problems = roles.keys[roles.problem_columns].groupby(roles.problem).first()
+    return rows.assign(**places), problems
 
 
 _MAKERS: dict[str, tuple[str, Callable[[Results], Table]]] = {

@@ -74,9 +74,7 @@ class Results:
         arguments = (self.table, self.alpha, self.population)
         effort = self._unless_too_large("effort", lambda: tables.efforts(*arguments))
         timed = self.table.groups[self.table.groups["last_generation"].notna()]
-        unknown = timed["population"].isna() & ~timed.get(
-            "mixed_populations", pd.Series(False, timed.index)
-        )
+        unknown = timed["population"].isna() & ~timed["mixed_populations"]
         if self.population is None:
             if unknown.any():
                 self.note("Koza's effort needs the population size: add --population")

@@ -29,10 +29,7 @@ class Roles:
     def of(cls, table: RunTable, within: Sequence[str], baseline: str | None) -> "Roles":
         keys = pd.DataFrame(table.groups["key"].tolist(), columns=table.by or ["group"])
         numbers = keys.mask(keys == MISSING, "0").apply(pd.to_numeric, errors="coerce")
-        by_target = table.by[-1:] == ("target",) and np.allclose(
-            numbers["target"], table.groups["target"], rtol=1e-5, atol=0
-        )
-        target = ["target"] if by_target else []
+        target = ["target"] if table.targets else []
         columns = {name.casefold(): name for name in table.by}
         for name in within:
             if name.casefold() not in columns:
@@ -45,7 +42,7 @@ class Roles:
             name
             for name in table.by
             if name not in target
-            and (name in getattr(table, "settings", ()) or np.isfinite(numbers[name]).all())
+            and (name in table.settings or np.isfinite(numbers[name]).all())
         ]
         return cls(keys, chosen, target, settings, baseline)
 

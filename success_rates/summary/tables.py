@@ -50,11 +50,7 @@ def efforts(table: RunTable, alpha: float, population: int | None) -> pd.DataFra
     `population` is for the groups that do not record their own, as banks do.
     """
     groups = table.groups
-    sizes = (
-        groups["population"]
-        .fillna(population or 0)
-        .mask(groups.get("mixed_populations", False) & groups["population"].isna(), 0)
-    )
+    sizes = groups["population"].fillna(population or 0).mask(groups["mixed_populations"], 0)
     known = groups["last_generation"].notna() & (sizes > 0)
     check_points(max(groups["last_generation"][known], default=0))
     rows = {}

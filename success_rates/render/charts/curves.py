@@ -28,6 +28,7 @@ class Curves(Chart):
         self.time = "evaluations" if "evaluations" in curves else "generation"
         self.in_steps = "generation" not in curves
         self.highest = curves["upper" if "upper" in curves else self.estimate].max()
+        self.earliest = _logarithmic_start(curves[self.time]) if "evaluations" in curves else None
         panels = [
             (str(title), {str(name): curve for name, curve in rows.groupby("series", sort=False)})
             for title, rows in curves.groupby("panel", sort=False)
@@ -74,11 +75,11 @@ class Curves(Chart):
 
     def _scale_time(self, axes: Axes, times: pd.Series) -> tuple[float, float]:
         start, end = times.min(), max(times.max(), times.min() + 1)
-        earliest = times[times > 0].min()
-        if self.time == "evaluations" and end >= _LOG_TIME_RATIO * earliest:
-            start = earliest if start > 0 else earliest / 1.5
+        if self.earliest is not None:
+            start, end = self.earliest, max(end, 10 * self.earliest)
             axes.set_xscale("log")
-            axes.xaxis.set_minor_locator(NullLocator())
+            if len(self.panels) > 6:  # minor ticks are slow to draw
+                axes.xaxis.set_minor_locator(NullLocator())
         else:
             ticks = 8 if len(self.panels) == 1 else 5 if end < 10_000 else 3
             axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=_STEPS))
@@ -125,6 +126,14 @@ class FitnessCurves(Curves):
             axes.yaxis.set_minor_locator(NullLocator())
         else:
             axes.yaxis.set_major_locator(MaxNLocator(7 if len(self.panels) < 3 else 5, steps=_STEPS))
+
+
+def _logarithmic_start(times: pd.Series) -> float | None:
+    """Where a logarithmic axis would start, or None if the times span too little for one."""
+    earliest = times[times > 0].min()
+    if not times.max() >= _LOG_TIME_RATIO * earliest:
+        return None
+    return earliest if times.min() > 0 else min(earliest, max(1, earliest / 1.5))
 
 
 Panel = tuple[str, dict[str, pd.DataFrame]]
