@@ -150,8 +150,19 @@ def running_times_grid(times: pd.DataFrame, alpha: float) -> Grid:
 
 
 def running_time_cell(row: Mapping[Any, Any]) -> Cell:
-    spec = ".1f" if row["ert"] < 100 else ".0f"
-    return Cell(number(row["ert"], spec), limits(row["lower"], row["upper"], spec))
+    def shown(evaluations: float) -> str:
+        return number(evaluations, ".1f" if evaluations < 100 else ".0f")
+
+    width = row["upper"] - row["lower"]
+    lower, upper = (shown(_without_noise(row[limit], width)) for limit in ("lower", "upper"))
+    return Cell(shown(row["ert"]), f"[{lower}, {upper}]")
+
+
+def _without_noise(limit: float, width: float) -> float:
+    """A bootstrap's limit to three digits, or to as many as tell it from the other limit."""
+    if not (0 < limit < math.inf and width > 0):
+        return limit
+    return round(limit, 2 - math.floor(math.log10(min(limit, 10 * width))))
 
 
 def running_time_note(times: pd.DataFrame, alpha: float) -> str:

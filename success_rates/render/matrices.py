@@ -60,7 +60,9 @@ def rates_matrix(
         for name in grid.header[grid.text_columns :]
     ]
     note += " A tie does not show that two rates are equal."
-    return replace(grid, note=note, footer=["Wins/ties/losses", *[""] * (grid.text_columns - 1), *footer])
+    return replace(
+        grid, note=note, footer=["Wins/ties/losses", *[""] * (grid.text_columns - 1), *footer]
+    )
 
 
 def running_times_matrix(times: pd.DataFrame, problems: pd.DataFrame, alpha: float) -> Grid:
@@ -72,7 +74,9 @@ def running_times_matrix(times: pd.DataFrame, problems: pd.DataFrame, alpha: flo
     )
 
 
-def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, problems: pd.DataFrame) -> Grid:
+def _pivoted(
+    table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, problems: pd.DataFrame
+) -> Grid:
     """The cells of highest `merit` in a row are bold, unless the whole row is level."""
     in_row = merit.groupby(table["problem"], observed=True)
     best = (merit == in_row.transform("max")) & (merit > in_row.transform("min"))
@@ -84,7 +88,10 @@ def _pivoted(table: pd.DataFrame, cells: Sequence[Cell], merit: pd.Series, probl
     }
     algorithms = table["algorithm"].cat.categories
     rows = [
-        [*problems.loc[problem], *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms)]
+        [
+            *problems.loc[problem],
+            *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms),
+        ]
         for problem in table["problem"].cat.categories
     ]
     return Grid([*problems.columns, *algorithms], rows, problems.shape[1], fitted=True)

@@ -14,7 +14,7 @@ from success_rates.summary.results import Results
 
 MOST_ROWS = 500  # of one table; a browser slows down with many more
 _TEMPLATES = Path(render.__file__).with_name("pages")
-_FIRST = ("matrix", "overall", "map", "forest")  # they answer the first questions; lists come later
+_FIRST = ("matrix", "overall", "map", "forest", "ert")  # then the other plots, and long lists last
 
 
 class Section(NamedTuple):

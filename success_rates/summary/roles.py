@@ -41,8 +41,7 @@ class Roles:
         settings = [
             name
             for name in table.by
-            if name not in target
-            and (name in table.settings or np.isfinite(numbers[name]).all())
+            if name not in target and (name in table.settings or np.isfinite(numbers[name]).all())
         ]
         return cls(keys, chosen, target, settings, baseline)
 

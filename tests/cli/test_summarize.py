@@ -1,10 +1,17 @@
+import inspect
+import io
 import json
+import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import success_rates as sr
+
 LONG = Path(__file__).parents[2] / "examples/logs/two_variants_long.csv"
+PAIRED = Path(__file__).parents[1] / "cases/paired.csv"
+MATRIX = (PAIRED, "--by", "problem", "--by", "algorithm", "--success", "solved")
 VARIANTS = (LONG, "--by", "variant", "--fitness", "best", "--target", 0)
 AWKWARD_NAMES = ["50%_a&b", "$x$", "<b>", "=1+1", "$\\frac$", "_hidden", "-0.5", "遺伝"]
 
@@ -30,26 +37,54 @@ def test_every_format_says_that_once_is_enough(command, output_format):
     assert "it ever has best" in command("summarize", *VARIANTS, "--format", output_format).out
 
 
-def test_out_writes_tables_and_plots(command, tmp_path):
-    result = command(
-        "summarize", *VARIANTS, "--population", 20, "--baseline", "A", "--out", tmp_path
-    )
-    assert "warning" not in result.err
-    tables = {
-        f"{t}.{s}" for t in ("summary", "comparisons", "effort") for s in ("csv", "md", "tex")
-    }
-    curves = {f"{c}_curves.{s}" for c in ("success", "fitness") for s in ("csv", "pdf", "png")}
-    assert {file.name for file in tmp_path.iterdir()} == {
-        *tables,
-        *curves,
-        "forest.pdf",
-        "forest.png",
-        "summary.html",
-        ".summary-checksums",
-    }
-    (pair,) = pd.read_csv(tmp_path / "comparisons.csv").itertuples()
-    assert (pair.first, pair.second, pair.difference) == ("B", "A", pytest.approx(0.34))
-    assert "| A | 12 | 50 | 0.240 | [0.143, 0.374] |" in (tmp_path / "summary.md").read_text()
+@pytest.mark.parametrize("output_format", ["csv", "json"])
+def test_comparing_leaves_csv_and_json_as_they_are(command, output_format):
+    plain = command("summarize", *MATRIX, "--format", output_format)
+    options = ("--within", "problem", "--baseline", "GP", "--paired", "seed")
+    assert command("summarize", *MATRIX, *options, "--format", output_format).out == plain.out
+
+
+def test_the_terminal_shows_comparisons_without_out(command):
+    assert "B      A            0.340" in command("summarize", *VARIANTS, "--baseline", "A").out
+    shown = command("summarize", *MATRIX, "--within", "problem", "--format", "markdown").out
+    assert "| Koza-3 | 14/50 [0.17, 0.42] | 15/50 [0.19, 0.44] | **23/50** [0.33, 0.60] |" in shown
+    assert "GP succeeds less often than Lexicase, by 15.8 percentage points" in shown
+
+
+def test_only_the_last_of_several_targets_counts_and_that_is_said(command):
+    result = command("summarize", *VARIANTS, "--target", 1000, "--format", "csv")
+    assert [row["successes"] for row in result.rows] == ["50", "50"]
+    assert "only the last --target, 1000, counts" in result.err
+
+
+def test_the_layout_options_reach_the_reader(command, monkeypatch):
+    text = b"ant,1,0,3\nant,1,5,0\nant,2,0,4\nant,2,5,1\nant,2,9,0\nmux,1,0,0\n"
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(text)))
+    options = "--where p=ant --rows steps --targets 0,1 --budget 5 --format csv"
+    result = command("summarize", "-", "--names", "p, run, gen, best", *options.split())
+    found = [(row["target"], row["successes"], row["runs"]) for row in result.rows]
+    assert found == [("0", "1", "2"), ("1", "2", "2")]
+
+
+def test_every_keyword_of_the_library_is_an_option(command):
+    words = command("summarize", "--help").out.split()
+    keywords = list(inspect.signature(sr.summarize).parameters)[1:]
+    assert [name for name in keywords if "--" + name.replace("_", "-") not in words] == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--targets 1;2", "--targets takes numbers and commas"),
+        ("--by variant --within problem", "--within problem needs --by problem"),
+        ("--by variant --within variant", "at least one more --by"),
+        ("--population 0", "--population must be a whole number from 1"),
+    ],
+)
+def test_bad_options_are_named(command, table, options, message):
+    status, out, err = command("summarize", table, *options.split())
+    assert (status, out) == (2, "")
+    assert message in err
 
 
 def test_its_own_table_can_be_read_again(command, table):
@@ -67,6 +102,9 @@ def test_names_stay_text(command, tmp_path):
     assert pd.read_csv(out / "summary.csv")["group"].tolist() == in_csv
     assert r"50\%\_a\&b & 1" in (out / "summary.tex").read_text()
     assert r"| \<b\> | 1" in (out / "summary.md").read_text()
+    page = (out / "summary.html").read_text()
+    assert "&lt;b&gt;" in page
+    assert "<b></td>" not in page
     assert "fonts lack some characters" in result.err
 
 
@@ -91,12 +129,6 @@ def test_a_failed_summary_writes_nothing(command, table, tmp_path):
     )
     assert (result.status, result.out) == (2, "")
     assert not (tmp_path / "o").exists()
-
-
-def test_files_of_an_earlier_summary_are_pointed_out(command, table, tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/effort.tex").write_text("old")
-    assert "still holds effort.tex" in command("summarize", table, "--out", tmp_path / "out").err
 
 
 def test_too_many_groups_to_plot_or_pair_still_get_their_table(command, table, tmp_path):

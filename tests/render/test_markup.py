@@ -5,7 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from success_rates.render.escaping import escape_latex
-from success_rates.render.markup import Grid, latex, markdown
+from success_rates.render.markup import Cell, Grid, latex, markdown
 
 NAMES = [
     *("50%_a&b", "$x$", "<b>", "=1+1", "[1] *a*", "a|b", r"\input{x}", "#{}~^`", "&amp;"),
@@ -40,7 +40,9 @@ def test_latex_escapes(text, expected):
 def test_pdflatex_compiles_any_name(tmp_path):
     characters = "".join(map(chr, [*range(0x500), *range(0x2000, 0x2270)]))
     rows = [[characters[start : start + 40], "1"] for start in range(0, len(characters), 40)]
-    tables = latex(GRID) + latex(Grid(["Name", "k"], rows))
+    rich = [["a", Cell(name, name, "↑", bold=True)] for name in NAMES]
+    fitted = (Grid(["Name", "k"], rich[:rows], findings=NAMES, fitted=True) for rows in (9, 99))
+    tables = "".join(map(latex, fitted)) + latex(GRID) + latex(Grid(["Name", "k"], rows))
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_text(preamble + tables + r"\end{document}", encoding="utf-8")
     result = subprocess.run(
@@ -50,3 +52,16 @@ def test_pdflatex_compiles_any_name(tmp_path):
     )
     assert result.returncode == 0, result.stdout[-1500:]
     assert b"Missing character" not in (tmp_path / "paper.log").read_bytes()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_matrix_of_24_problems_and_10_algorithms_fits_a_page(tmp_path):
+    cells = [Cell("100/100", "[0.96, 1.00]", "↑", bold=True)] * 10
+    grid = Grid(["Problem", *"ABCDEFGHIJ"], [["Rosenbrock", *cells]] * 24, note="A.", fitted=True)
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
+    body = rf"\begin{{table}}\centering{latex(grid)}\end{{table}}\end{{document}}"
+    (tmp_path / "paper.tex").write_text(preamble + body)
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    printed = subprocess.check_output(command, cwd=tmp_path)
+    assert b"Overfull" not in printed
+    assert b"too large" not in printed

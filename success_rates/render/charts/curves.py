@@ -125,7 +125,9 @@ class FitnessCurves(Curves):
             axes.set_ylim(least / 3, most * 3)
             axes.yaxis.set_minor_locator(NullLocator())
         else:
-            axes.yaxis.set_major_locator(MaxNLocator(7 if len(self.panels) < 3 else 5, steps=_STEPS))
+            axes.yaxis.set_major_locator(
+                MaxNLocator(7 if len(self.panels) < 3 else 5, steps=_STEPS)
+            )
 
 
 def _logarithmic_start(times: pd.Series) -> float | None:

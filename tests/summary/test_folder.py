@@ -1,0 +1,117 @@
+"""What `--out` writes, and what it may replace."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import success_rates as sr
+from success_rates.summary import folder
+
+RELEASED = Path(__file__).parents[1] / "reference/summary_0.1"
+BLANK = ((RELEASED / "forest.pdf").read_bytes()[:99], (RELEASED / "forest.png").read_bytes()[:24])
+
+
+@pytest.fixture(autouse=True)
+def without_drawing(monkeypatch):
+    """The tour in tests/cli draws real plots, which takes most of a summary's time."""
+    monkeypatch.setattr(folder, "_drawn", lambda chart, warn: BLANK)
+
+
+def contents(path):
+    return {file.name: file.read_bytes() for file in path.iterdir()}
+
+
+def files(**forms):
+    names = {f"{stem}.{form}" for stem, listed in forms.items() for form in listed.split()}
+    return names | {"summary.html", ".summary-checksums"}
+
+
+TABLE, CURVES = "csv md tex", "csv pdf png"
+OF_TWO_VARIANTS = files(
+    summary=TABLE, comparisons=TABLE, forest="pdf png", success_curves=CURVES, fitness_curves=CURVES
+)
+
+
+def test_the_files_of_the_release_keep_their_numbers(two_variants, tmp_path):
+    written = two_variants(population=20).write(tmp_path)
+    assert set(contents(tmp_path)) == OF_TWO_VARIANTS | files(effort=TABLE)
+    assert set(written) == set(tmp_path.glob("[!.]*"))
+    for file in RELEASED.glob("*.csv"):
+        expected = pd.read_csv(file)
+        found = pd.read_csv(tmp_path / file.name).iloc[:, : expected.shape[1]]
+        pd.testing.assert_frame_equal(found, expected)
+    for name in ("summary.md", "summary.tex"):
+        assert (tmp_path / name).read_text() == (RELEASED / name).read_text()
+
+
+def test_a_benchmark_gets_every_table_and_a_page_with_all_of_them(ioh, tmp_path):
+    ioh.write(tmp_path)
+    added = files(matrix=TABLE, overall=TABLE, ert=TABLE, ecdf=CURVES)
+    assert set(contents(tmp_path)) == OF_TWO_VARIANTS | added
+    for name in ("matrix", "overall", "ert", "ecdf", "comparisons", "success_curves"):
+        assert pd.read_csv(tmp_path / f"{name}.csv").columns.equals(getattr(ioh, name).columns)
+    page = (tmp_path / "summary.html").read_text()
+    stems = {file.stem for file in tmp_path.glob("[!.]*")}
+    assert set(re.findall(r'<figure id="(\w+)"', page)) == stems
+    assert set(re.findall(r'src="(\w+)', page)) == {"data"}
+    assert all((tmp_path / link).exists() for link in re.findall(r'href="(\w+\.\w+)"', page))
+
+
+def test_the_tables_are_written_before_a_plot_is_drawn(two_variants, tmp_path):
+    def interrupt(line):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        two_variants().write(tmp_path, interrupt)
+    assert {"summary.tex", "comparisons.csv", "fitness_curves.csv"} < set(contents(tmp_path))
+    two_variants().write(tmp_path)
+    assert set(contents(tmp_path)) == OF_TWO_VARIANTS
+
+
+@pytest.mark.parametrize("earlier", ["released", "current"])
+def test_an_earlier_summary_is_replaced_whole_even_if_files_are_missing(
+    two_variants, tmp_path, earlier
+):
+    if earlier == "released":
+        shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    else:
+        two_variants(population=20).write(tmp_path)
+    (tmp_path / "summary.csv").unlink()
+    converted = tmp_path / "summary.tex"
+    converted.write_bytes(converted.read_bytes().replace(b"\n", b"\r\n"))
+    (tmp_path / "paper.tex").write_text("mine")
+    summary = two_variants(alpha=0.1)
+    summary.write(tmp_path)
+    assert set(contents(tmp_path)) == OF_TWO_VARIANTS | {"paper.tex"}
+    assert "90\\% Wilson" in converted.read_text()
+    assert "removed effort.csv, effort.md and effort.tex" in summary.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "name", ["summary.tex", "summary.csv", "summary.html", "comparisons.md", "forest.png"]
+)
+@pytest.mark.parametrize("beside", ["nothing", "released", "current"])
+def test_a_file_of_the_users_own_stops_it(two_variants, tmp_path, name, beside):
+    if beside == "released":
+        shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
+    elif beside == "current":
+        two_variants().write(tmp_path)
+    (tmp_path / name).write_text("\\begin{tabular}{lr}\nmine & 1\n\\end{tabular}\n")
+    before = contents(tmp_path)
+    with pytest.raises(ValueError, match=f"would overwrite .*{name},"):
+        two_variants().write(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_an_edited_file_is_neither_replaced_nor_removed(two_variants, tmp_path):
+    two_variants(population=20).write(tmp_path)
+    table = tmp_path / "effort.tex"
+    table.write_text(edited := table.read_text().replace("Group", "Variant"))
+    with pytest.warns(sr.SummaryWarning, match="still holds effort.tex"):
+        two_variants().write(tmp_path)
+    with pytest.raises(ValueError, match="changed since"):
+        two_variants(population=20).write(tmp_path)
+    assert table.read_text() == edited

@@ -1,0 +1,130 @@
+"""What each plot shows. The figures are inspected, and drawn only where drawing could fail."""
+
+import io
+from itertools import product
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+
+import success_rates as sr
+from success_rates.summary.charts import make_chart
+
+NAMES = ["$\\frac$", "_hidden", "a" * 200 + "1", "a" * 200 + "2"]
+
+
+def summary_of_steps(groups, by, **options):
+    """Two runs for each group, whose fitness starts at the number that `groups` gives it."""
+    rows = [
+        (*key, run, generation, start * (run + 1 - generation / 2))
+        for key, start in groups.items()
+        for run, generation in product(range(2), range(3))
+    ]
+    frame = pd.DataFrame(rows, columns=[*by, "run", "gen", "best"])
+    return sr.summarize(frame, by=by, target=0, **options)
+
+
+def texts(artists):
+    return [artist.get_text() for artist in artists]
+
+
+def test_the_forest_plot_draws_into_the_callers_axes_and_keeps_their_settings(of_counts):
+    summary = of_counts([(NAMES[0], 1, 4), (NAMES[1], 3, 4)], ["v"])
+    with matplotlib.rc_context({"font.size": 17}):
+        before = dict(matplotlib.rcParams.copy())
+        figure = Figure(figsize=(3, 2))
+        axes = figure.subplots()
+        assert summary.plot(ax=axes) is axes
+        assert dict(matplotlib.rcParams.copy()) == before
+        figure.savefig(io.BytesIO(), dpi=20)
+    assert (axes.xaxis.label.get_size(), figure.get_figwidth()) == (17, 3)
+    assert texts(axes.get_yticklabels()) == NAMES[:2]
+    assert [line.get_xdata().tolist() for line in axes.lines] == [[0.25], [0.75]]
+    segments = [segment[:, 0] for segment in axes.collections[0].get_segments()]
+    np.testing.assert_allclose(segments, summary.rates[["lower", "upper"]])
+
+
+def test_the_legend_keeps_awkward_and_long_names_apart():
+    summary = summary_of_steps({(name,): 1 for name in NAMES}, ["v"])
+    axes = summary.plot("success_curves", ax=Figure().subplots())
+    axes.figure.savefig(io.BytesIO(), dpi=20)
+    labels = texts(axes.get_legend().get_texts())
+    assert labels[:2] == NAMES[:2]
+    assert len(set(labels)) == 4
+
+
+def test_each_problem_has_its_own_axis_and_each_algorithm_one_look():
+    groups = {("p", "A"): 1, ("p", "B"): 2, ("p", "C"): 3, ("q", "C"): 1000, ("q", "A"): 2000}
+    summary = summary_of_steps(groups, ["problem", "algorithm"], within="problem")
+    p, q = summary.plot("fitness_curves", ax=Figure().subplots(1, 2))
+    assert (p.get_title(), q.get_title()) == ("p", "q")
+    assert p.get_ylim()[1] < 100 < q.get_ylim()[1]
+    looks = {line.get_ydata()[0] / 1.5: line for line in [*p.lines, *q.lines]}
+    looks = {start: (line.get_color(), line.get_linestyle()) for start, line in looks.items()}
+    assert looks[1] == looks[2000] != looks[3] == looks[1000] != looks[2]
+    forest = summary.plot(ax=Figure().subplots())
+    assert [line.get_color() for line in forest.lines] == [looks[start][0] for start in (1, 2, 3)]
+
+    assert len(summary.plot("fitness_curves", ax=Figure().subplots(), panel="q").lines) == 2
+    with pytest.raises(ValueError, match="2 panels: give as many axes, or choose one of 'p' and"):
+        summary.plot("fitness_curves", ax=Figure().subplots())
+    with pytest.raises(ValueError, match="no ecdf plot: it needs several targets"):
+        summary.plot("ecdf")
+
+
+@pytest.mark.parametrize(("groups", "panels"), [(1, 1), (12, 1), (13, 13), (200, 40)])
+def test_many_curves_are_spread_over_panels(groups, panels):
+    summary = summary_of_steps({(f"v{group}",): 1 for group in range(groups)}, ["v"])
+    chart = make_chart(summary._results, "success_curves")
+    assert len(chart.titles) == panels
+    assert sum(map(len, chart.panels)) == groups
+
+
+def test_evaluations_and_fitness_of_a_wide_range_get_logarithmic_axes(ioh):
+    axes = ioh.plot("fitness_curves", ax=Figure().subplots(), panel="Sphere")
+    assert (axes.get_xlabel(), axes.get_xscale(), axes.get_yscale()) == (
+        "Evaluations",
+        "log",
+        "log",
+    )
+
+
+def test_without_axes_pyplot_makes_a_figure(two_variants):
+    from matplotlib import pyplot
+
+    figure = two_variants().plot("success_curves").figure
+    assert figure is pyplot.gcf()
+    assert texts(figure.legends[0].get_texts()) == ["A", "B"]
+    pyplot.close(figure)
+
+
+@pytest.mark.parametrize(("levels", "scale"), [([500, 50, 5000], "log"), ([7, 2, 4], "linear")])
+def test_the_map_of_one_setting(of_counts, levels, scale):
+    rows = [(level, k, 10) for level, k in zip(levels, [5, 1, 9], strict=True)]
+    summary = of_counts(rows, ["size"])
+    axes = summary.plot("map", ax=Figure().subplots())
+    assert (axes.get_xlabel(), axes.get_xscale()) == ("size", scale)
+    expected = summary.rates.astype({"size": int}).sort_values("size")
+    np.testing.assert_allclose(axes.lines[0].get_xydata(), expected[["size", "rate"]])
+    bars = [bar[:, 1] for bar in axes.collections[0].get_segments()]
+    np.testing.assert_allclose(bars, expected[["lower", "upper"]])
+
+
+def test_the_map_of_three_settings_is_a_heat_map_for_each_level_of_the_last(of_counts):
+    rows = [(a, b, c, a + b + c, 1000) for a, b, c in product([2, 1], [100, 20, 30], [0, 500])]
+    panels = of_counts(rows[1:], ["a", "b", "c"]).plot("map", ax=Figure().subplots(2))
+    assert [axes.get_title() for axes in panels] == ["c = 0", "c = 500"]
+    assert texts(panels[0].get_xticklabels()) == ["20", "30", "100"]
+    assert texts(panels[0].get_yticklabels()) == ["1", "2"]
+    rates = panels[0].collections[0].get_array().filled(np.nan)
+    np.testing.assert_allclose(1000 * rates, [[21, 31, 101], [22, 32, np.nan]])
+
+
+def test_each_grid_is_mapped_over_its_own_settings(of_counts):
+    rows = [("g", a, b, 1, 9) for a, b in product([1, 2], [3, 4])]
+    rows += [("h", "–", 3, 1, 9), ("h", "–", 5, 2, 9), ("plain", "–", "–", 1, 9)]
+    heat_map, line = of_counts(rows, ["grid", "a", "b"]).plot("map", ax=Figure().subplots(2))
+    assert (heat_map.get_title(), heat_map.get_xlabel(), heat_map.get_ylabel()) == ("g", "a", "b")
+    assert (line.get_xlabel(), line.lines[0].get_xdata().tolist()) == ("b", [3, 5])
