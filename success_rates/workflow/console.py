@@ -24,6 +24,7 @@ _ROUTINE_MESSAGES = (
     "Using shell",
     "Config file",
     "Rules claiming",
+    "Cleaning up SLURM log",
 )
 
 
