@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from success_rates.banks.format import Bank, read_bank
 from success_rates.logs.files import Origin
-from success_rates.logs.judging import meets
+from success_rates.logs.judging import Rule
 from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import Sheet, plain
@@ -54,7 +54,12 @@ def _log(path: Path, bank: Bank, name: str, lacking: dict[str, str], options: Re
     # --generation asks for time in generations, and so for a budget in them.
     cost = population if options.evaluations or not options.generation else None
     history = _history(bank, cost)
-    steps = _outcomes(bank, runs, history, allowed, cost, options)
+    steps = _outcomes(bank, runs, history, allowed, cost)
+    column = options.evaluations or ("" if options.generation else "evaluations")
+    if runs.find(column) is not None or plain(column) not in ("", "evaluations"):
+        steps = steps._replace(evaluations=runs.numbers(runs.require(column)))
+        # Nothing says how the function's own count grew over its history.
+        history = _history(bank, None) if options.budget is None else None
     if options.all_targets:
         steps = _for_targets(origin, steps, history, options)
     if "stopping" in about:
@@ -88,12 +93,7 @@ def _history(bank: Bank, cost: int | None) -> Steps | None:
 
 
 def _outcomes(
-    bank: Bank,
-    runs: Sheet,
-    history: Steps | None,
-    allowed: int | None,
-    cost: int | None,
-    options: ReadOptions,
+    bank: Bank, runs: Sheet, history: Steps | None, allowed: int | None, cost: int | None
 ) -> Steps:
     best, solved = (
         bank.table[name].cast(pa.float64()).to_numpy()
@@ -101,17 +101,14 @@ def _outcomes(
     )
     end = history.lengths - 1 if history else np.nan if allowed is None else allowed
     generations = np.where(bank.labels, solved, end)
-    evaluations = None if cost is None else cost * (generations + 1)
-    column = options.evaluations or (None if options.generation else "evaluations")
-    if column and (runs.find(column) is not None or plain(column) != "evaluations"):
-        evaluations = runs.numbers(runs.require(column))
+    is_timed = not np.isnan(generations).all()
     return Steps(
         np.arange(bank.runs),
         runs.lines,
         None if np.isnan(best).all() else best,
         bank.labels,
-        None if np.isnan(generations).all() else generations,
-        evaluations,
+        generations if is_timed else None,
+        cost * (generations + 1) if is_timed and cost else None,
     )
 
 
@@ -122,7 +119,8 @@ def _for_targets(
     best, labels = outcomes.fitness, outcomes.labels
     if best is None or labels is None:
         raise ValueError(f"{origin.name} records no fitness, so --target cannot apply to it")
-    met = np.array([meets(best, target, options.maximize) for target in options.all_targets])
+    rules = [Rule(target, options.maximize) for target in options.all_targets]
+    met = np.array([rule.is_met_by(best) for rule in rules])
     if (labels & ~met).any():
         problem = "runs that stopped at their own success had no chance to meet a stricter target"
         origin.warn(None, f"{problem}, and those that miss it are counted as failed")
@@ -130,7 +128,7 @@ def _for_targets(
         logged = (np.fmax if options.maximize else np.fmin).reduceat(
             history.fitness, history.starts
         )
-        if (met == [meets(logged, t, options.maximize) for t in options.all_targets]).all():
+        if (met == [rule.is_met_by(logged) for rule in rules]).all():
             return history
     generations, evaluations = (
         None if time is None else np.where(met.any(axis=0), np.nan, time) for time in outcomes[4:]

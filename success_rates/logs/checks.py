@@ -1,56 +1,55 @@
 """What shows only when a group's runs are seen together: repeated runs, and incomplete ones."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+import os
 
 import numpy as np
 import pyarrow as pa
 
 from success_rates.logs.files import quoted
-from success_rates.logs.log import EarlyEnd, Log
+from success_rates.logs.grouping import Runs, first_repeat
+from success_rates.logs.judging import Rule, judge
+from success_rates.logs.log import EarlyEnd, Log, joined
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import Flags, Floats, Integers, combined, has_repeats
+from success_rates.logs.sheet import Flags, Floats
 from success_rates.wording import listing
 
 
-@dataclass(frozen=True)
-class Runs:
-    """The runs of several logs, one log after another."""
-
-    logs: list[Log]
-    group: Integers
-
-    @cached_property
-    def sizes(self) -> Integers:
-        return np.array([len(log.runs) for log in self.logs], int)
-
-    def of_logs(self, values: list[Any], dtype: Any = None) -> Any:
-        """A value for each run, from one for each log."""
-        return np.repeat(np.array(values, dtype), self.sizes)
-
-    def find(self, run: Any) -> tuple[Log, int]:
-        """A run's log, and its place there."""
-        place = int(np.searchsorted(self.sizes.cumsum(), run, "right"))
-        return self.logs[place], int(run - self.sizes[:place].sum())
-
-    def of_group(self, extreme: np.ufunc, values: Floats) -> Floats:
-        """For each run, the `np.fmin` or `np.fmax` of its group's values."""
-        extremes = np.full(self.group.max() + 1, np.nan)
-        extreme.at(extremes, self.group, values)
-        return extremes[self.group]
+def check_options_apply(logs: list[Log], options: ReadOptions) -> None:
+    for log in logs:
+        name = log.origin.name
+        if log.counts is not None and (options.budget is not None or options.paired):
+            raise ValueError(f"{name} has only counts, and --budget and --paired need runs")
+        if options.evaluations and log.steps.evaluations is None:
+            raise ValueError(f"{name} has no evaluations: drop --evaluations")
+        if options.budget is None:
+            continue
+        if log.steps.time is None:
+            advice = "name their column with --evaluations or --generation"
+            raise ValueError(f"{name} has no times, so --budget cannot apply: {advice}")
+        if (log.steps.evaluations is None) != (logs[0].steps.evaluations is None):
+            raise ValueError(
+                f"--budget has one unit, but of {logs[0].origin.name} and {name} one counts "
+                "evaluations and the other generations"
+            )
 
 
-def refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
+def check_runs(runs: Runs, rules: list[Rule], options: ReadOptions) -> None:
+    _refuse_repeated_runs(runs, options)
+    if options.folder_per_run:
+        _refuse_crowded_folders(runs)
+    # A run that has met every target, however late, had a good reason to stop.
+    solved = np.array([judge(runs.logs, rule._replace(budget=None)).success for rule in rules])
+    _check_lengths(runs, np.logical_not(solved.all(axis=0)), options)
+    if options.budget is not None:
+        _check_budget(runs, solved, options.budget, options)
+
+
+def _refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
+    width = max(len(log.ids) for log in runs.logs)
+    texts = [map(log.runs.text, log.ids + [""] * (width - len(log.ids))) for log in runs.logs]
     parts = [
-        pa.chunked_array(
-            [
-                c
-                for log in runs.logs
-                for c in log.runs.text([*log.ids, *[""] * (place + 1)][place]).chunks
-            ]
-        )
-        for place in range(max(len(log.ids) for log in runs.logs))
+        pa.chunked_array([chunk for text in column for chunk in text.chunks])
+        for column in zip(*texts, strict=True)
     ]
     named = runs.of_logs([bool(log.ids) for log in runs.logs])
     if not parts or (pair := first_repeat([*parts, runs.group], named)) is None:
@@ -76,8 +75,8 @@ def refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
     second.origin.warn(second.runs.lines[later], f"each row is counted, although {problem}")
 
 
-def refuse_crowded_folders(runs: Runs) -> None:
-    folders = [str(log.origin.places["file"]).rpartition("/")[0] for log in runs.logs]
+def _refuse_crowded_folders(runs: Runs) -> None:
+    folders = [os.path.split(log.origin.places["file"])[0] for log in runs.logs]
     codes = runs.of_logs(np.unique(folders, return_inverse=True)[1].tolist())
     if pair := first_repeat(
         [codes, runs.group], runs.of_logs([not log.definition for log in runs.logs])
@@ -90,18 +89,7 @@ def refuse_crowded_folders(runs: Runs) -> None:
         )
 
 
-def first_repeat(parts: list[Any], among: Flags) -> tuple[int, int] | None:
-    """The first two of some rows that agree in all `parts`."""
-    codes = combined(parts, among.size)
-    if not has_repeats(codes):
-        return None
-    rows = among.nonzero()[0]
-    _, firsts, kinds = np.unique(codes[rows], return_index=True, return_inverse=True)
-    repeats = (firsts[kinds] != np.arange(rows.size)).nonzero()[0]
-    return (int(rows[firsts[kinds[repeats[0]]]]), int(rows[repeats[0]])) if repeats.size else None
-
-
-def check_lengths(runs: Runs, failed: Flags, options: ReadOptions) -> None:
+def _check_lengths(runs: Runs, failed: Flags, options: ReadOptions) -> None:
     """Refuse, or warn of, runs that were logged for less than the others without succeeding."""
     checked = [bool(log.shows_progress and log.early_end) for log in runs.logs]
     if not any(checked):
@@ -111,77 +99,55 @@ def check_lengths(runs: Runs, failed: Flags, options: ReadOptions) -> None:
     earliest, latest = runs.of_group(np.fmin, first), runs.of_group(np.fmax, last)
     # A log with a closing block is whole, wherever it starts.
     has_ending = runs.of_logs([log.form == "ECJ's out.stat" for log in runs.logs])
-    rule = "starts at generation {:.0f}, where others start at {:.0f}"
+    fault = "starts at generation {:.0f}, where others start at {:.0f}"
     late = EarlyEnd("A part of its log may be missing; if it is not, add --allow-uneven")
-    _report(runs, (first > earliest) & ~has_ending, rule, (first, earliest), options, late)
+    _report(runs, (first > earliest) & ~has_ending, fault, (first, earliest), options, late)
     if options.budget is not None:
         return
-    rule = "stops at generation {:.0f} without success, where others reach {:.0f}"
-    _report(runs, failed & (last < latest), rule, (last, latest), options)
+    fault = "stops at generation {:.0f} without success, where others reach {:.0f}"
+    _report(runs, failed & (last < latest), fault, (last, latest), options)
     most = runs.of_group(np.fmax, last_evaluations)
-    rule = "stops at evaluation {:,.0f} without success, where others reach {:,.0f}"
-    _report(runs, failed & (last_evaluations < most), rule, (last_evaluations, most), options)
+    fault = "stops at evaluation {:,.0f} without success, where others reach {:,.0f}"
+    _report(runs, failed & (last_evaluations < most), fault, (last_evaluations, most), options)
     # Gaps are usual in a log of improvements, but not beside logs of every generation.
     gapless = runs.of_group(np.fmax, np.where(steps == last - first + 1, steps, np.nan))
     has_gaps = failed & (last == latest) & (steps < gapless) & (gapless == last - first + 1)
-    rule = "has {:.0f} generations logged, where others have {:.0f}"
+    fault = "has {:.0f} generations logged, where others have {:.0f}"
     gaps = EarlyEnd("It may have succeeded in one that is missing", is_refused=False)
-    _report(runs, has_gaps, rule, (steps, gapless), options, gaps)
+    _report(runs, has_gaps, fault, (steps, gapless), options, gaps)
 
 
-def check_budget(runs: Runs, unsolved: Flags, succeeded: Flags, options: ReadOptions) -> None:
-    """Each run must show whether it succeeded in time. `unsolved` runs never did, at any time."""
-    budget, times, logs = options.budget, [], runs.logs
-    for log in logs:
-        if log.steps is None or log.steps.time is None:
-            raise ValueError(
-                f"{log.origin.name} has no times, so --budget cannot apply: name their column "
-                "with --evaluations or --generation"
-            )
-        times.append(log.steps.time[log.steps.ends])
-    in_evaluations = [bool(log.steps and log.steps.evaluations is not None) for log in logs]
-    if any(in_evaluations) and not all(in_evaluations):
-        one, other = (logs[in_evaluations.index(unit)].origin.name for unit in (True, False))
-        raise ValueError(
-            f"--budget has one unit, but {one} counts evaluations and {other} generations"
-        )
-    unit, end = "evaluation" if any(in_evaluations) else "generation", np.concatenate(times)
+def _check_budget(runs: Runs, solved: Flags, budget: float, options: ReadOptions) -> None:
+    """Each run must show whether it succeeded in time. `solved` has a row for each target."""
+    unit = "generation" if runs.logs[0].steps.evaluations is None else "evaluation"
+    end = joined([np.take(log.steps.time, log.steps.ends) for log in runs.logs])  # type: ignore[arg-type]
     # A bank's next generation would have cost a whole population.
-    stride = runs.of_logs([(log.population or 1) if any(in_evaluations) else 1 for log in logs])
-    assert budget is not None
-    if budget < stride.min():
+    stride = runs.of_logs([(unit == "evaluation" and log.population) or 1 for log in runs.logs])
+    if unit == "evaluation" and budget < stride.min():
         raise ValueError(
-            f"--budget is in evaluations here, and {budget:g} do not pay for the first generation"
+            f"--budget is in evaluations here, and {budget:g} do not pay for the first generation; "
+            "for a budget in a bank's generations, add --generation generation"
         )
-    if (untimed := succeeded & np.isnan(end)).any():
+    if (untimed := solved.any(axis=0) & np.isnan(end)).any():
         log, run = runs.find(untimed.argmax())
-        raise log.origin.error(
-            log.runs.lines[run], "this run's success has no time, so --budget cannot judge it"
-        )
-    if (untimed := unsolved & np.isnan(end)).any():
-        log, run = runs.find(untimed.argmax())
-        log.origin.warn(
-            log.runs.lines[run],
-            "a failed run has no time; such runs are taken to have lasted for all of --budget",
-        )
-    rule = f"stops at {unit} {{:,.0f}} without success, before the budget of {{:,.15g}}"
-    short = EarlyEnd("Lower --budget, or add --allow-uneven to count such runs as failed")
-    _report(
-        runs,
-        unsolved & (end + stride <= budget),
-        rule,
-        (end, np.full(end.size, budget)),
-        options,
-        short,
-    )
+        problem = "this run's success has no time, so --budget cannot judge it"
+        raise log.origin.error(log.runs.lines[run], problem)
+    if np.isnan(end).any():
+        log, run = runs.find(np.isnan(end).argmax())
+        problem = "a failed run has no time; such runs are taken to have lasted for all of --budget"
+        log.origin.warn(log.runs.lines[run], problem)
+    is_short = ~solved.all(axis=0) & (end + stride <= budget)
+    fault = f"stops at {unit} {{:,.0f}} without success, before the budget of {budget:,.15g}"
+    meaning = EarlyEnd("Lower --budget, or add --allow-uneven to count such runs as failed")
+    _report(runs, is_short, fault, (end,), options, meaning)
 
 
 def _spans(log: Log, is_checked: bool) -> Floats:
     """Each run's first and last generation and number of steps, or else its last evaluation."""
     spans, steps = np.full((4, len(log.runs)), np.nan), log.steps
-    if steps and is_checked and steps.generations is not None:
+    if is_checked and steps.generations is not None:
         spans[:3] = steps.generations[steps.starts], steps.generations[steps.ends], steps.lengths
-    elif steps and is_checked and steps.evaluations is not None:
+    elif is_checked and steps.evaluations is not None:
         spans[3] = steps.evaluations[steps.ends]
     return spans
 
@@ -189,12 +155,12 @@ def _spans(log: Log, is_checked: bool) -> Floats:
 def _report(
     runs: Runs,
     incomplete: Flags,
-    rule: str,
-    values: tuple[Floats, Floats],
+    fault: str,
+    values: tuple[Floats, ...],
     options: ReadOptions,
     meaning: EarlyEnd | None = None,
 ) -> None:
-    """Tell of each group's first incomplete run, with its `values` put into `rule`."""
+    """Tell of each group's first incomplete run, with its `values` put into `fault`."""
     if not incomplete.any():
         return
     is_grave = runs.of_logs([bool(log.early_end and log.early_end.is_refused) for log in runs.logs])
@@ -202,9 +168,8 @@ def _report(
         members = incomplete & (runs.group == group)
         run = (members & is_grave if (members & is_grave).any() else members).argmax()
         log, place = runs.find(run)
-        assert log.steps is not None
         explanation, is_refused = meaning or log.early_end or EarlyEnd()
-        problem = f"the run that ends here {rule.format(*(column[run] for column in values))}"
+        problem = f"the run that ends here {fault.format(*(column[run] for column in values))}"
         if members.sum() > 1:
             problem += f" ({members.sum():,} such runs in its group)"
         line = log.steps.lines[log.steps.ends[place]]

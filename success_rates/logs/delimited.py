@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from success_rates.logs.files import LONGEST_LINE, NoRunsError, Origin
-from success_rates.logs.header import Header, could_be_row, is_comment, split, uncommented
+from success_rates.logs.header import Header, is_comment, is_value, split, uncommented
 from success_rates.logs.sheet import Integers, Sheet
+
+_ANOTHER_HEADER = "this is a second header, with other columns: give each table its own file"
 
 
 def read_delimited(origin: Origin, data: bytes, header: Header) -> Sheet:
@@ -50,12 +52,10 @@ def _without_padding(data: bytes, separator: str) -> bytes:
 
 def _without_comments(origin: Origin, data: bytes, header: Header) -> bytes:
     start = _start_of_rows(data, header)
-    if data.find(b"#", start) < 0:
+    # If no row is without a #, it belongs to the first cell, as in runs named #1, #2, ...
+    if data.find(b"#", start) < 0 or not re.compile(rb"(?m)^[ \t]*[^#\s]").search(data, start):
         return data
-    first_row = re.compile(rb"(?m)^[ \t]*[^#\s].*").search(data, start)
-    if first_row is None:  # then # belongs to the first cell, as in runs named #1, #2, ...
-        return data
-    row = split(first_row[0].decode(), header.separator)
+    comments = []
 
     def blanked(match: re.Match[bytes]) -> bytes:
         line = match[0].decode()
@@ -63,19 +63,24 @@ def _without_comments(origin: Origin, data: bytes, header: Header) -> bytes:
             return match[0]
         if split(uncommented(line), header.separator) == header.names:
             return uncommented(line).encode()
-        if could_be_row(split(line.lstrip("# \t"), header.separator), row):
+        cells = split(line.lstrip(" #"), header.separator)
+        # Any sentence may have as many words as the table has columns.
+        needed = min(len(cells) / 2, 2) if header.separator == " " else 1
+        if len(cells) >= sum(map(bool, header.names)) and sum(map(is_value, cells)) >= needed:
             raise origin.error(
                 data.count(b"\n", 0, match.start()) + 1,
                 "this could be a run or a comment. Delete the line to leave it out; to count it, "
                 "delete the # or put its cell in quotation marks",
             )
-        if not any("comment" in text for _, text in origin.notes):
-            origin.note(
-                data.count(b"\n", 0, match.start()) + 1, "comments among the rows were passed over"
-            )
+        comments.append(match.start())
         return b""
 
-    return re.sub(rb"(?m)^[ \t]*#.*", blanked, data)
+    rest = re.sub(rb"(?m)^[ \t]*#.*", blanked, data)
+    if comments:
+        origin.note(
+            data.count(b"\n", 0, comments[0]) + 1, "comments among the rows were passed over"
+        )
+    return rest
 
 
 def _start_of_rows(data: bytes, header: Header) -> int:
@@ -163,9 +168,6 @@ def _misfit(header: Header, cells: list[str], is_unfinished: bool) -> str:
     else:
         cause = "fill it in if it is a run, or else delete it or start it with #"
     return f"the header has {width} cells and this row has {len(cells)}: {cause}"
-
-
-_ANOTHER_HEADER = "this is a second header, with other columns: give each table its own file"
 
 
 def _is_another_header(cells: list[str], names: list[str]) -> bool:

@@ -37,12 +37,12 @@ Measures = dict[str, float]
 
 
 class Entry(NamedTuple):
-    """The best individual of a generation, and the best one so far, by each measure logged."""
+    """An individual, by each measure that the log gives."""
 
     line: int
-    generation: float
-    best: Measures | None  # None in the closing block, which is of no one generation
-    so_far: Measures
+    generation: float  # NaN if the log has only its closing block
+    measures: Measures
+    is_of_generation: bool  # the best of that generation, as opposed to the best so far
 
 
 def read_ecj(origin: Origin, data: bytes, head: list[str], options: ReadOptions) -> Log | None:
@@ -56,18 +56,21 @@ def read_ecj(origin: Origin, data: bytes, head: list[str], options: ReadOptions)
         )
     if form == "ECJ's out.stat":
         entries = _parse_out_stat(origin, data, options)
-        is_steady_state = entries[0].generation == 1 and "hits" in entries[0].so_far
+        is_steady_state = entries[0].generation == 1 and b"Raw=" in data
         early_end = _QUIT_STEADY_STATE if is_steady_state else _QUIT
+        if is_steady_state and entries[-1].measures.get("error"):
+            origin.warn(None, "steady-state ECJ 18 logs no ideal individual if it quits on one")
     else:
         entries = _parse_short(origin, data.decode(), is_18="18" in form)
-        strides = np.diff([entry.generation for entry in entries])
-        early_end = _QUIT_BETWEEN_LINES if (strides > 1).any() else EarlyEnd()
-    measure = _choose_measure(origin, [m for entry in entries for m in entry[2:] if m], options)
-    logged = [entry for entry in entries if entry.best is not None]
-    steps = _steps(entries, [entry.so_far for entry in entries], measure, options)
-    history = _steps(logged, [e.best or {} for e in logged], measure, options) if logged else None
-    if "18" in form and measure == "hits":  # the best so far is by error, and may have fewer
-        steps = steps._replace(fitness=np.fmax(steps.fitness, history.fitness))  # type: ignore[arg-type, union-attr]
+        strides = np.diff([entry.generation for entry in entries[::2]])
+        early_end = EarlyEnd() if strides.size and (strides == 1).all() else _QUIT_BETWEEN_LINES
+        if (strides > 1).any():
+            origin.note(None, "only some generations are logged, so a success counts from the next")
+    measure = _choose_measure(origin, [entry.measures for entry in entries], options)
+    logged = [entry for entry in entries if entry.is_of_generation]
+    steps = _steps(entries, measure, options)
+    history = _steps(logged, measure, options) if logged else None
+
     return Log(
         runs=Sheet(origin, [], [], steps.lines[-1:]),
         form=form,
@@ -103,16 +106,15 @@ def _form(origin: Origin, head: list[str]) -> str | None:
     )
 
 
-def _steps(
-    entries: list[Entry], measures: list[Measures], measure: str, options: ReadOptions
-) -> Steps:
+def _steps(entries: list[Entry], measure: str, options: ReadOptions) -> Steps:
+    measures = [entry.measures for entry in entries]
     fitness = np.array([values[measure] for values in measures])
     if measure == "error" and "hits" not in measures[0]:
         # Undoing 1 / (1 + error) rounds, which must not push an error at a target over it.
         adjusted = np.array([values["adjusted"] for values in measures])
         for target in (target for target in options.all_targets if target >= 0):
             fitness[adjusted == 1 / (1 + target)] = target
-    # With several subpopulations, a generation has a best individual in each.
+    # A generation may have a best individual in each subpopulation, and a best one so far.
     generations, starts = np.unique([entry.generation for entry in entries], return_index=True)
     fitness = (np.fmax if options.maximize else np.fmin).reduceat(fitness, starts)
     lines = np.array([entry.line for entry in entries])[starts]
@@ -151,7 +153,7 @@ def _parse_out_stat(origin: Origin, data: bytes, options: ReadOptions) -> list[E
         if match[2] is not None:
             if is_closed or not math.isnan(generation):
                 measures = _fitness(origin, line, match[2].decode().strip())
-                entries.append(Entry(line, generation, None if is_closed else measures, measures))
+                entries.append(Entry(line, generation, measures, not is_closed))
         elif is_closed or (match[1] and (is_repeat or int(match[1]) < generation)):
             raise origin.error(line, "another run starts here: give each run its own file")
         elif match[1]:
@@ -184,7 +186,7 @@ def _fitness(origin: Origin, line: int, text: str) -> Measures:
 
 def _parse_short(origin: Origin, text: str, is_18: bool) -> list[Entry]:
     entries: list[Entry] = []
-    width, ended_lines = 0, text.count("\n")
+    width = 0
     for line, fields in enumerate(map(str.split, text.split("\n")), 1):
         is_row = bool(fields) and re.fullmatch("[0-9]{1,8}", fields[0])
         if not fields or not (is_row or entries):
@@ -205,9 +207,10 @@ def _parse_short(origin: Origin, text: str, is_18: bool) -> list[Entry]:
             if is_18
             else map(_from_adjusted, values)
         )
-        if line > ended_lines and entries:  # no line end, so its last number may lack digits
-            so_far = best if is_18 else _from_adjusted(max(*values, entries[-1].so_far["fitness"]))
-        entries.append(Entry(line, int(fields[0]), best, so_far))
+        entries += [
+            Entry(line, int(fields[0]), best, True),
+            Entry(line, int(fields[0]), so_far, False),
+        ]
     if not entries:
         raise origin.error(text.count("\n", 0, -1) + 1, "there is no generation: it was cut short")
     return entries

@@ -43,7 +43,8 @@ def is_comment(line: str) -> bool:
 
 
 def uncommented(line: str) -> str:
-    return re.sub(r"^\s*#\s+(?=\w)", "", line)  # numpy.savetxt comments its header out
+    """numpy.savetxt and gnuplot's users comment their headers out."""
+    return re.sub(r'^\s*#(\s+(?=[\w"])|(?=gen|run\b))', "", line)
 
 
 def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header:
@@ -55,29 +56,27 @@ def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header
         header = _above_first_values(origin, rows or lines, options)
     else:
         header = _naming_the_columns(origin, lines, rows, options)
-    beneath = next((split(rows[n], header.separator) for n in rows if n > header.line), [])
-    for number in (number for number in rows if number <= header.line):
-        cells = split(rows[number], header.separator)
-        if number == header.line and cells == header.names:
-            break
-        is_full = sum(map(bool, cells)) >= sum(map(bool, beneath))
-        if (is_full and could_be_row(cells, beneath)) or (
-            len(cells) > 1 and all(map(is_value, cells))
-        ):
-            raise NoRunsError(
-                f"{origin.at(number)}: this could be a run, but the header comes only in line "
-                f"{header.line}. Keep one table in a file, with its header on top"
-            )
-        if not origin.notes:
-            origin.note(number, "the text above the header was passed over")
+    _check_text_above(origin, rows, header)
     return header
 
 
-def could_be_row(cells: list[str], row: list[str]) -> bool:
-    """Whether `cells` have numbers or labels wherever a true `row` has them."""
-    under_values = [cell for cell, other in zip(cells, row, strict=False) if is_value(other)]
-    has_values = any(under_values) and all(is_value(cell) for cell in under_values if cell)
-    return has_values and len(cells) == len(row) and sum(map(bool, cells)) * 2 > sum(map(bool, row))
+def _check_text_above(origin: Origin, rows: dict[int, str], header: Header) -> None:
+    """A title is passed over with a note, and a line that could be a run never in silence."""
+    beneath = next((split(rows[n], header.separator) for n in rows if n > header.line), [])
+    above = {n: split(rows[n], header.separator) for n in rows if n <= header.line}
+    above = {number: cells for number, cells in above.items() if cells != header.names}
+    for number, cells in above.items():
+        values = [cell for cell, other in zip(cells, beneath, strict=False) if is_value(other)]
+        is_like_row = len(cells) == len(beneath) and any(values) and all(map(is_value, values))
+        problem = f"this could be a run, but the table starts only in line {header.line}"
+        is_data = all(map(is_value, cells)) and (len(cells) > 1 or is_like_row)
+        if is_data or (is_like_row and len(cells) > 2):
+            advice = "Keep one table in a file, with its header on top"
+            raise NoRunsError(f"{origin.at(number)}: {problem}. {advice}")
+        if is_like_row:  # or as likely a setting, such as "population,500"
+            origin.warn(number, f"{problem}, so it is not counted")
+    if above:
+        origin.note(min(above), "the text above the table was passed over")
 
 
 def _naming_the_columns(
@@ -97,7 +96,7 @@ def _naming_the_columns(
         over_value = any(
             is_value(cell) for name, cell in zip(names, beneath, strict=False) if name in judged
         )
-        if is_text and over_value and found & judged and found >= others_asked:
+        if is_text and over_value and found & judged:
             return header
         has_cells = header.separator != " " and sum(map(bool, names)) > 1
         fits = len(beneath) == len(names) and sum(map(bool, beneath)) <= sum(map(bool, names)) + 1
@@ -138,26 +137,27 @@ def _is_a_label(header: Header, beneath: list[str], rows: dict[int, str]) -> boo
 
 def _above_first_values(origin: Origin, rows: dict[int, str], options: ReadOptions) -> Header:
     """The header of a table that need not have one: --names, its own, or the numbers from 1."""
-    above = None
+    above: int | None = None
     for number, line in rows.items():
         separator, cells = _cells_of(line, len(options.names))
-        values, filled = sum(map(is_value, cells)), sum(map(bool, cells))
+        filled, values = list(filter(None, cells)), list(filter(is_value, cells))
         if options.names and values:
             if any(cells[len(options.names) :]) or len(cells) < len(options.names):
                 problem = f"--names has {len(options.names)} names, and this row {len(cells)} cells"
                 raise NoRunsError(f"{origin.at(number)}: {problem}")
             return Header(number - 1, separator, list(options.names))
         # pandas heads unnamed columns with their numbers, which would pass for a first step.
-        numbers = [cell for cell in cells if cell]
-        counts_up = filled > 1 and numbers in ([str(n + k) for n in range(filled)] for k in (0, 1))
-        if values == filled and (above or not counts_up):
-            if above and len(names := split(above[1], separator)) == len(cells):
-                return Header(above[0], separator, names)
+        numberings = [[str(first + n) for n in range(len(values))] for first in (0, 1)]
+        names = split(rows[above], separator) if above else []
+        is_header = len(names) == len(cells) and sum(map(bool, names)) >= max(len(filled) - 1, 1)
+        if len(values) > 1 and values in numberings and not is_header:
+            origin.note(number, "this row was taken for the numbers of the columns")
+        elif len(values) * 2 > len(filled):
+            if above and is_header:
+                return Header(above, separator, names)
             width = max(place for place, cell in enumerate(cells, 1) if cell)
             return Header(number - 1, separator, [str(place + 1) for place in range(width)])
-        if counts_up:
-            origin.note(number, "this row was taken for the numbers of the columns")
-        above = number, line
+        above = number
     raise NoRunsError(f"{origin.name} has no row of numbers")
 
 

@@ -4,8 +4,43 @@ from typing import NamedTuple
 
 import numpy as np
 
-from success_rates.logs.log import Log, Steps
+from success_rates.logs.log import Log, Steps, joined
 from success_rates.logs.sheet import Flags, Floats
+
+
+class Rule(NamedTuple):
+    """A run succeeds at its first step within the budget that meets the target, or has a true
+    label if there is no target."""
+
+    target: float | None
+    maximize: bool
+    budget: float | None = None
+
+    def is_met_by(self, fitness: Floats | None) -> Flags:
+        """NaN meets no target."""
+        assert fitness is not None
+        assert self.target is not None
+        return fitness >= self.target if self.maximize else fitness <= self.target
+
+    def in_words(self, log: Log) -> str:
+        """Completes "A run succeeds if ..."."""
+        if log.counts is not None:
+            return f"it is counted in {log.measure}"
+        limit, is_bank = "", bool(log.definition)
+        if self.budget is not None and log.steps.evaluations is not None:
+            limit = f" within {self.budget:,.15g} evaluations"
+        elif self.budget is not None:
+            limit = f" by generation {self.budget:.15g}"
+        elif log.shows_progress and not is_bank:
+            limit = f", in any {'step' if log.steps.generations is None else 'generation'}"
+        has = "ever has" if log.shows_progress and self.budget is None else "has"
+        if self.target is not None:
+            return (
+                f"it {has} {log.measure} {'≥' if self.maximize else '≤'} {self.target:.15g}{limit}"
+            )
+        if is_bank:
+            return f"its bank records a success{limit}"
+        return f"it {has} a true label in column {log.measure}{limit}"
 
 
 class Verdicts(NamedTuple):
@@ -18,63 +53,28 @@ class Verdicts(NamedTuple):
     has_nan: Flags  # it failed, and its fitness was NaN at some step
 
 
-def meets(fitness: Floats, target: float, maximize: bool) -> Flags:
-    """NaN meets no target."""
-    return fitness >= target if maximize else fitness <= target
+def judge(logs: list[Log], rule: Rule) -> Verdicts:
+    """The verdicts on the runs of `logs`, one log after another."""
+    verdicts = [_judge(log.steps, rule) for log in logs]
+    types = (bool, float, float, float, bool)
+    return Verdicts(*(joined([own[n] for own in verdicts], type_) for n, type_ in enumerate(types)))
 
 
-def judge(steps: Steps, target: float | None, maximize: bool, budget: float | None) -> Verdicts:
-    """A run succeeds at its first step within the budget that has a true label or the target."""
-    met = steps.labels
-    if met is None:
-        met = meets(steps.fitness, target, maximize)  # type: ignore[arg-type]
-    in_time = within(steps, budget)
+def _judge(steps: Steps, rule: Rule) -> Verdicts:
+    in_time = steps.within(rule.budget)
+    met = steps.labels if steps.labels is not None else rule.is_met_by(steps.fitness)
     hits = (met & in_time).nonzero()[0]
+    solved, firsts = np.unique(np.searchsorted(steps.starts, hits, "right") - 1, return_index=True)
     decisive, success = steps.ends, np.zeros(steps.starts.size, bool)
-    runs, firsts = np.unique(np.searchsorted(steps.starts, hits, "right") - 1, return_index=True)
-    decisive[runs], success[runs] = hits[firsts], True
-    unknown = np.broadcast_to(np.nan, success.size)
-    generation = spent = solved_after = unknown
+    decisive[solved], success[solved] = hits[firsts], True
+    generation = spent = solved_after = np.broadcast_to(np.nan, success.size)
     if steps.generations is not None:
         generation = np.where(success, steps.generations[decisive], np.nan)
     if steps.evaluations is not None:
         spent = steps.evaluations[decisive]
         solved_after = np.where(success, spent, np.nan)
-        spent = spent if budget is None else np.fmin(spent, budget)
+        spent = spent if rule.budget is None else np.fmin(spent, rule.budget)
     has_nan = np.zeros_like(success)
     if steps.fitness is not None:
         has_nan = np.logical_or.reduceat(np.isnan(steps.fitness) & in_time, steps.starts) & ~success
     return Verdicts(success, generation, solved_after, spent, has_nan)
-
-
-def within(steps: Steps, budget: float | None) -> Flags:
-    """The steps that are not known to lie beyond the budget."""
-    if budget is None or steps.time is None:
-        return np.ones(steps.lines.size, bool)
-    return ~(steps.time > budget)
-
-
-def criterion(log: Log, target: float | None, maximize: bool, budget: float | None) -> str:
-    """Completes "A run succeeds if ..."."""
-    if log.steps is None:
-        return f"it is counted in {log.measure}"
-    limit = ""
-    if budget is not None:
-        by_evaluations = log.steps.evaluations is not None
-        limit = (
-            f" within {budget:,.15g} evaluations"
-            if by_evaluations
-            else f" by generation {budget:.15g}"
-        )
-    if target is not None:
-        condition = f"{log.measure} {'≥' if maximize else '≤'} {target:.15g}"
-    else:
-        condition = f"a true label in column {log.measure}"
-    if log.definition:
-        return (
-            f"it ever has {condition}" if target is not None else "its bank records a success"
-        ) + limit
-    if log.shows_progress and not limit:
-        step = "step" if log.steps.generations is None else "generation"
-        return f"it ever has {condition}, in any {step}"
-    return f"it has {condition}{limit}"

@@ -39,6 +39,12 @@ class Steps(NamedTuple):
     def ends(self) -> Integers:
         return np.append(self.starts[1:], self.lines.size) - 1
 
+    def within(self, budget: float | None) -> Flags:
+        """The steps that are not known to lie beyond the budget."""
+        if budget is None or self.time is None:
+            return np.ones(self.lines.size, bool)
+        return ~(self.time > budget)
+
     def of_runs(self, runs: Flags) -> "Steps":
         lengths, kept = self.lengths[runs], np.repeat(runs, self.lengths)
         columns: list[Any] = [None if column is None else column[kept] for column in self[1:]]
@@ -57,7 +63,7 @@ class Log:
     runs: Sheet  # a row for each run, with the columns for --by, --where and --paired
     form: str  # how the file was understood, in words
     measure: str  # the name of the fitness or of the labels
-    steps: Steps | None = None  # what is judged
+    steps: Steps  # what is judged
     counts: tuple[Floats, Floats] | None = None  # or else successes and runs, for each row
     shows_progress: bool = True  # as opposed to outcomes alone
     history: Steps | None = None  # the fitness to be plotted
@@ -82,5 +88,10 @@ class Log:
         return len(self.runs) if self.counts is None else int(self.counts[1].sum())
 
     def of_runs(self, runs: Flags) -> "Log":
-        steps, history = (part and part.of_runs(runs) for part in (self.steps, self.history))
+        steps, history = self.steps.of_runs(runs), self.history and self.history.of_runs(runs)
         return replace(self, runs=self.runs.take(runs.nonzero()[0]), steps=steps, history=history)
+
+
+def joined(parts: list[Any], dtype: Any = None) -> Any:
+    """One array of the logs' parts, without a copy if there is only one."""
+    return np.asarray(parts[0] if len(parts) == 1 else np.concatenate(parts or [[]]), dtype)

@@ -13,12 +13,13 @@ from success_rates.logs.files import Origin, read_text, suffix
 from success_rates.logs.header import Header, split
 from success_rates.logs.log import EarlyEnd, Log, Steps
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import Sheet
+from success_rates.logs.sheet import Floats, Sheet
 from success_rates.logs.tables import LARGEST_EVALUATIONS
 
 BY = ("algorithm", "function", "dimension")
 # The runs of a `.dat` once more, sampled in other ways.
 COMPANION_SUFFIXES = (".tdat", ".cdat", ".idat", ".rdat", ".mdat")
+SMALLEST_IMPROVEMENT = 1e-10  # that `ioh` logs by default
 _HEADER = r'(?:% *f(?:unction)? evaluation|"function evaluation"|evaluations raw_y\b)'
 _UNLISTED = EarlyEnd("No .info or .json file is there to say that the run is whole", False)
 
@@ -35,6 +36,9 @@ class Listing:
     bests: list[tuple[float, float]] = field(default_factory=list)  # when, and unrounded
 
 
+Listings = dict[Path, Listing]
+
+
 def is_index(path: Path) -> bool:
     name = path.name.lower()
     return bool(
@@ -42,7 +46,7 @@ def is_index(path: Path) -> bool:
     )
 
 
-def read_indexes(files: list[Path]) -> dict[Path, Listing]:
+def read_indexes(files: list[Path]) -> Listings:
     """The listing of each `.dat` file, from the indexes among `files` or above a `data_` folder."""
     above = {
         file.parent.resolve().parent
@@ -50,7 +54,7 @@ def read_indexes(files: list[Path]) -> dict[Path, Listing]:
         if suffix(file) == ".dat" and file.parent.resolve().name.startswith("data_")
     }
     nearby = [file for folder in above for file in folder.iterdir()]
-    listings: dict[Path, Listing] = {}
+    listings: Listings = {}
     for index in {file.resolve(): file for file in (*nearby, *files) if is_index(file)}.values():
         text = read_text(Origin(str(index), index)).decode()
         try:
@@ -61,7 +65,7 @@ def read_indexes(files: list[Path]) -> dict[Path, Listing]:
     return listings
 
 
-def _parse_json(index: Path, text: str, listings: dict[Path, Listing]) -> None:
+def _parse_json(index: Path, text: str, listings: Listings) -> None:
     # C++ writes inf and nan, which Python's JSON spells otherwise.
     spelled = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
     about = json.loads(re.sub(r"(?<=[ \[])-?(inf|nan)(?=[,\]}])", lambda m: spelled[m[0]], text))
@@ -80,7 +84,7 @@ def _parse_json(index: Path, text: str, listings: dict[Path, Listing]) -> None:
             listing.bests.append((float(run["best"]["evals"]), float(run["best"]["y"])))
 
 
-def _parse_info(index: Path, text: str, listings: dict[Path, Listing]) -> None:
+def _parse_info(index: Path, text: str, listings: Listings) -> None:
     about: dict[str, str] = {}
     for line in text.splitlines():
         if re.search(r"funcId *=", line):
@@ -98,15 +102,13 @@ def _parse_info(index: Path, text: str, listings: dict[Path, Listing]) -> None:
                 listing.evaluations.append(float(evaluations))
 
 
-def _listing(
-    listings: dict[Path, Listing], index: Path, name: str, facts: dict[str, str]
-) -> Listing:
+def _listing(listings: Listings, index: Path, name: str, facts: dict[str, str]) -> Listing:
     path = (index.parent / name.replace("\\", "/")).resolve()
     return listings.setdefault(path, Listing(index, facts))
 
 
 def read_profile(
-    origin: Origin, data: bytes, head: list[str], options: ReadOptions, listing: Listing | None
+    origin: Origin, data: bytes, head: list[str], options: ReadOptions, listings: Listings
 ) -> Log | None:
     first = next((line for line in head if line.strip()), "")
     if not re.match(_HEADER, first):
@@ -117,6 +119,11 @@ def read_profile(
         return None
     if not options.all_targets:
         raise ValueError(f"{origin.name} does not say what a success is: give one with --target")
+    listing = (
+        listings.get(origin.places["file"].with_name(origin.path.name.removesuffix(".gz")))
+        if origin.path
+        else None
+    )
     is_coco, is_current = "Fopt" in first, first.startswith("evaluations")
     sheet = _parse_dat(origin, data, first)
     column = sheet.require(options.fitness) if options.fitness else 1 if is_current else 2
@@ -125,21 +132,22 @@ def read_profile(
     starts = np.searchsorted(sheet.lines, sheet.repeated_headers)
     if (is_empty := np.diff(starts, append=len(sheet)) == 0).any():
         line = sheet.repeated_headers[int(is_empty.argmax())]
-        raise origin.error(
-            line, "the run under this header has no rows: repeat it, or delete the line"
-        )
+        raise origin.error(line, "the run under this header has no rows: if it crashed, repeat it")
     strides = np.delete(np.diff(evaluations, prepend=0), starts)
     falls = np.delete(sheet.lines, starts)[strides < 0]
     if falls.size:
         raise origin.error(falls[0], "the evaluations fall, but no header starts another run")
     steps = Steps(starts, sheet.lines, fitness, evaluations=evaluations)
     maximize = False if is_coco else listing.maximize if listing else None
-    if maximize is None and not is_current:  # column 3 is the best so far
-        changes = np.delete(np.diff(sheet.numbers(2), prepend=0), starts)
-        maximize = bool(changes.sum() > 0) if changes.any() else None
+    if maximize is None:
+        maximize = _direction(sheet.numbers(1 if is_current else 2), steps)
     is_listed = listing is not None and _agrees(origin, listing, steps, options)
     if listing and is_listed:
         steps = _completed(steps, listing, is_exact=is_current and column == 1)
+        gaps = np.subtract.outer([best for _, best in listing.bests], options.all_targets)
+        if (abs(gaps[gaps * (-1 if maximize else 1) > 0]) <= SMALLEST_IMPROVEMENT).any():
+            problem = "IOHprofiler logs no improvement under 1e-10, and a run that is counted as"
+            origin.warn(None, f"{problem} failed came that close to the target")
     numbers = [str(run + 1) for run in range(starts.size)]
     columns = {"run": numbers} | ({"instance": listing.instances} if listing and is_listed else {})
     runs = Sheet(
@@ -174,6 +182,13 @@ def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
     data = re.sub(f"(?m)^{_HEADER}.*".encode(), " ".join(marks).encode(), data)
     sheet = read_delimited(origin, data, Header(0, " ", marks))
     return replace(sheet, names=names)
+
+
+def _direction(fitness: Floats, steps: Steps) -> bool | None:
+    """Whether rows were logged as the fitness rose. A run's last row is logged in any case."""
+    changes = np.delete(np.diff(fitness, prepend=0), np.append(steps.starts, steps.ends))
+    rises, falls = (changes > 0).any(), (changes < 0).any()
+    return None if rises == falls else bool(rises)
 
 
 def _agrees(origin: Origin, listing: Listing, steps: Steps, options: ReadOptions) -> bool:

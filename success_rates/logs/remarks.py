@@ -2,19 +2,19 @@
 
 import unicodedata
 from collections import Counter, defaultdict
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from success_rates.logs.checks import Runs
 from success_rates.logs.files import quoted
-from success_rates.logs.judging import Verdicts, meets
+from success_rates.logs.grouping import Groups
+from success_rates.logs.judging import Rule, Verdicts
 from success_rates.logs.log import Log
-from success_rates.logs.options import ReadOptions
+from success_rates.logs.sheet import Floats
 from success_rates.wording import count, listing
 
 MOST_GROUPS_LISTED = 30
-Members = dict[str, list[Log]]  # the logs that each group has runs of
 
 
 def gathered(remarks: list[tuple[str, str]]) -> list[str]:
@@ -28,7 +28,7 @@ def gathered(remarks: list[tuple[str, str]]) -> list[str]:
     ]
 
 
-def closing_notes(logs: list[Log], runs_by_group: dict[str, int]) -> list[str]:
+def closing_notes(logs: list[Log], groups: Groups) -> list[str]:
     runs, files = Counter[str](), Counter(log.form for log in logs)
     for log in logs:
         runs[log.form] += log.size
@@ -37,12 +37,12 @@ def closing_notes(logs: list[Log], runs_by_group: dict[str, int]) -> list[str]:
         f"read {count(runs[form], 'run')} from {alone or count(files[form], 'file')}, as {form}"
         for form in files
     ]
-    sizes = Counter(runs_by_group.values())
-    if len(runs_by_group) > 1 and len(sizes) == 1:
-        notes.append(f"each of the {len(runs_by_group):,} groups has {count(min(sizes), 'run')}")
+    named = list(zip(groups.names, groups.sizes.tolist(), strict=True))
+    sizes = Counter(size for _, size in named)
+    if len(named) > 1 and len(sizes) == 1:
+        notes.append(f"each of the {len(named):,} groups has {count(min(sizes), 'run')}")
     elif len(sizes) > 1:
         # Rare sizes come first, since a group that lost a run has one.
-        named = list(runs_by_group.items())
         if len(named) > MOST_GROUPS_LISTED:
             named.sort(key=lambda group: sizes[group[1]])
         listed = [f"{size:,} in {quoted(name)}" for name, size in named[:MOST_GROUPS_LISTED]]
@@ -53,12 +53,10 @@ def closing_notes(logs: list[Log], runs_by_group: dict[str, int]) -> list[str]:
     return notes
 
 
-def about_groups(
-    members: Members, runs_by_group: dict[str, int], options: ReadOptions
-) -> list[str]:
+def about_groups(groups: Groups) -> list[str]:
     warnings = []
     spellings: dict[str, str] = {}
-    for name, logs in members.items():
+    for name, logs in zip(groups.names, groups.members, strict=True):
         if len(forms := dict.fromkeys(log.form for log in logs)) > 1:
             warnings.append(
                 f"{quoted(name)} mixes {listing(forms)}; a run that left two files is counted twice"
@@ -78,17 +76,18 @@ def about_groups(
         loosely = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
         if (other := spellings.setdefault(loosely, name)) != name:
             warnings.append(f"{quoted(other)} and {quoted(name)} are counted as two groups")
-    if len(members) > 2 and not options.by and set(runs_by_group.values()) == {1}:
+    if len(groups.keys) > 2 and not groups.by and (groups.sizes == 1).all():
         warnings.append(
             "every group has a single run; if each run has its own folder, add --folder-per-run"
         )
     return warnings
 
 
-def about_nan(runs: Runs, verdicts: Verdicts, names: list[str]) -> list[str]:
-    warnings = []
+def about_nan(groups: Groups, verdicts: Verdicts) -> list[str]:
+    runs, names, warnings = groups.runs, groups.names, []
     rows = verdicts.has_nan.nonzero()[0]
-    for group, first, total in zip(*np.unique(runs.group[rows], True, False, True), strict=True):
+    found = np.unique(runs.group[rows], return_index=True, return_counts=True)
+    for group, first, total in zip(*found, strict=True):
         log, run = runs.find(rows[first])
         steps: Any = log.steps
         line = steps.lines[
@@ -101,41 +100,46 @@ def about_nan(runs: Runs, verdicts: Verdicts, names: list[str]) -> list[str]:
     return warnings
 
 
-def about_direction(logs: list[Log], hardest: float, maximize: bool) -> list[str]:
+def about_direction(logs: list[Log], rule: Rule) -> list[str]:
     for history in (log.history for log in logs):
-        if history is None or history.fitness is None:
+        if rule.target is None or history is None or history.fitness is None:
             return []
-        if not meets(history.fitness[history.starts], hardest, maximize).all():
+        if not rule.is_met_by(history.fitness[history.starts]).all():
             return []
     return [
         "every run meets the target in its first generation; check the target, and whether "
-        f"to {'drop' if maximize else 'add'} --maximize"
+        f"to {'drop' if rule.maximize else 'add'} --maximize"
     ]
 
 
-def warn_of_rounding(log: Log, target: float, maximize: bool) -> None:
-    """Warn if the digits that were dropped could put a run's best on either side of the target."""
-    steps, digits = log.steps, log.digits
-    if digits is None or steps is None or steps.fitness is None:
-        return
-    for start, fitness in zip(steps.starts, np.split(steps.fitness, steps.starts[1:]), strict=True):
-        finite = fitness[np.isfinite(fitness)]
-        best = (np.fmax if maximize else np.fmin).reduce(fitness)
-        if best == 0 or not np.isfinite(best):  # printed only for exactly that value
+def warn_of_rounding(logs: list[Log], rules: list[Rule]) -> None:
+    for log, rule in product(logs, rules):
+        steps = log.steps
+        if log.digits is None or steps.fitness is None:
             continue
-        last_digit = 10.0 ** (np.floor(np.log10(abs(best))) - digits + 1)
-        if meets(best + np.array([-0.5, 0.5]) * last_digit, target, maximize).sum() != 1:
-            continue
-        has_more_digits = any(float(f"{value:.{digits}g}") != value for value in finite)
-        counts_something = last_digit <= 1 and not (finite % 1).any() and np.unique(finite).size > 2
-        if not (has_more_digits or counts_something):
-            advice = "; export the logbook through pandas to keep every digit"
-            log.origin.warn(
-                steps.lines[start + (fitness == best).argmax()],
-                f"{'DEAP' if 'DEAP' in log.form else 'the log'} prints six digits, so the rounding "
-                f"of {best:g} decides whether this run meets the target"
-                + (advice if "DEAP" in log.form else ""),
-            )
+        for start, run in zip(steps.starts, np.split(steps.fitness, steps.starts[1:]), strict=True):
+            best = (np.fmax if rule.maximize else np.fmin).reduce(run)
+            if _is_decided_by_rounding(best, run[np.isfinite(run)], log.digits, rule):
+                writer, advice = "the log", ""
+                if "DEAP" in log.form:
+                    writer, advice = "DEAP", "; export the logbook through pandas to keep them all"
+                log.origin.warn(
+                    steps.lines[start + (run == best).argmax()],
+                    f"{writer} prints six digits, so the rounding of {best:g} decides whether this "
+                    f"run meets the target{advice}",
+                )
+
+
+def _is_decided_by_rounding(best: float, run: Floats, digits: int, rule: Rule) -> bool:
+    """Whether the digits that were dropped could put a run's best on either side of the target."""
+    if best == 0 or not np.isfinite(best):  # printed only for exactly that value
+        return False
+    last_digit = 10.0 ** (np.floor(np.log10(abs(best))) - digits + 1)
+    if rule.is_met_by(best + np.array([-0.5, 0.5]) * last_digit).sum() != 1:
+        return False
+    has_more_digits = any(float(f"{value:.{digits}g}") != value for value in run)
+    counts_something = last_digit <= 1 and not (run % 1).any() and np.unique(run).size > 2
+    return not (has_more_digits or counts_something)
 
 
 def _copies(logs: list[Log]) -> tuple[str, str] | None:

@@ -1,9 +1,8 @@
 """From files and folders to logs: which files are read, by which reader, and which are left."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -26,18 +25,18 @@ from success_rates.logs.files import (
     check_files,
     files_under,
     head_of,
+    quoted,
     read_text,
     suffix,
 )
 from success_rates.logs.header import find_header
 from success_rates.logs.log import Log
 from success_rates.logs.options import ReadOptions
+from success_rates.logs.profilers import Listings
 from success_rates.logs.sheet import Sheet
 from success_rates.logs.tables import read_table
 from success_rates.logs.wide import read_wide
 from success_rates.wording import count, listing
-
-Listings = dict[Path, profilers.Listing]
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Log:
@@ -47,10 +46,9 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Log:
 
 
 def read_files(
-    paths: Iterable[Path], options: ReadOptions, notes: list[str], warnings: list[str]
+    paths: list[Path], options: ReadOptions, notes: list[str], warnings: list[str]
 ) -> list[Log]:
     """A log for each file that has runs. What is left unread goes into `notes` or `warnings`."""
-    paths = list(paths)
     files = [file for path in paths for file in _files_to_read(path, options, warnings)]
     check_files(files)
     listings = profilers.read_indexes(files)
@@ -61,9 +59,9 @@ def read_files(
     for file in files:
         try:
             log = banks.get(file) or _read_file(file, listings, options)
-            logs[file] = (
-                log.of_runs(selected(log.runs, options)) if options.where and log.steps else log
-            )
+            if options.where and log.counts is None:
+                log = log.of_runs(selected(log.runs, options))
+            logs[file] = log
         except ValueError as error:
             if not (options.folder_per_run or isinstance(error, NothingSelectedError)):
                 raise
@@ -97,31 +95,43 @@ def _read_file(path: Path, listings: Listings, options: ReadOptions) -> Log:
     if path.suffix.lower() == ".parquet":
         return _from_sheet(typed_tables.read_parquet(replace(origin, unit="row")), options)
     if path.suffix.lower() == ".xlsx":
-        origin = replace(origin, unit="row")
-        data = typed_tables.workbook_text(origin, path, options.sheet)
-        return _from_text_table(origin, data, head_of(origin, data), options)
+        return _read_workbook(replace(origin, unit="row"), path, options)
     data = read_text(origin)
-    if suffix(path) in OTHER_SUFFIXES or re.match(rb'\s*(\[\s*)?\{\s*"', data):
+    if suffix(path) in OTHER_SUFFIXES or typed_tables.is_json(data):
         return _from_sheet(typed_tables.read_json(replace(origin, unit="record"), data), options)
-    head, log = head_of(origin, data), None
-    if not (options.names or options.wide):
-        if not (options.generation or options.run_id):
-            listed = listings.get(path.resolve()) if listings else None
-            log = profilers.read_profile(origin, data, head, options, listed)
-        log = (
-            log
-            or read_ecj(origin, data, head, options)
-            or read_logbook(origin, data, head, options)
-        )
-    if log:
-        return log
+    head = head_of(origin, data)
+    # Each reader gives None for a file of another format.
+    readers = (partial(profilers.read_profile, listings=listings), read_ecj, read_logbook)
+    for reader in () if options.names or options.wide else readers:
+        if log := reader(origin, data, head, options):
+            return log
     sheet = read_delimited(origin, data, find_header(origin, head, options))
     del data  # as large as the sheet
     return _from_sheet(sheet, options)
 
 
-def _from_text_table(origin: Origin, data: bytes, head: list[str], options: ReadOptions) -> Log:
-    return _from_sheet(read_delimited(origin, data, find_header(origin, head, options)), options)
+def _read_workbook(origin: Origin, path: Path, options: ReadOptions) -> Log:
+    """The one sheet that has runs."""
+    logs, errors = {}, {}
+    texts = typed_tables.worksheets(origin, path, options.sheet)
+    for title, data in texts.items():
+        name = f"{origin.name}, sheet {quoted(title)}" if len(texts) > 1 else origin.name
+        own = replace(origin, name=name, notes=[], warnings=[])
+        try:
+            header = find_header(own, head_of(own, data), options)
+            logs[title] = _from_sheet(read_delimited(own, data, header), options)
+        except NoRunsError as error:
+            errors[title] = error
+    if len(logs) > 1:
+        raise ValueError(
+            f"{path} has runs in {listing(map(quoted, logs))}: choose one with --sheet"
+        )
+    if not logs:
+        raise errors[max(texts, key=lambda title: len(texts[title]))]
+    (log,) = logs.values()
+    for title in (title for title in errors if texts[title].strip()):
+        log.origin.warn(None, f"sheet {quoted(title)} is not a table of runs, and went unread")
+    return log
 
 
 def _from_sheet(sheet: Sheet, options: ReadOptions) -> Log:
@@ -200,6 +210,11 @@ def _check_run_folders(
         for file in copies if len(copies) < len(files) else ():
             left[file] = NoRunsError(f"{logs.pop(file).origin.name} lies beside a log")
     parents = {parent for folder in by_folder for parent in folder.parents}
+    for folder in sorted(parents & by_folder.keys())[:1]:
+        raise ValueError(
+            f"{by_folder[folder][0]} has runs, and so has a folder beneath it. With "
+            "--folder-per-run, name only the runs' own logs, as in logs/*/*/stats.tsv"
+        )
     # The likeliest to be the log is named as logs are elsewhere, or is damaged and not just alien.
     names = {file.name for file in logs}
     for file in sorted(left, key=lambda f: (f.name not in names, isinstance(left[f], NoRunsError))):

@@ -25,7 +25,7 @@ STATISTICS = (
 def read_table(sheet: Sheet, options: ReadOptions) -> Log:
     counted = count_columns(sheet, options)
     roles = None if counted else assign_roles(sheet, options)
-    _refuse_total(sheet)
+    _refuse_total(sheet, options)
     if options.where:
         sheet = sheet.take(selected(sheet, options).nonzero()[0])
     if roles is None:
@@ -39,8 +39,8 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
                 problem = f"column {quoted(sheet.names[column])} could count runs or generations"
                 raise sheet.error(f"{problem}: give it to --run-id or to --generation")
             roles = replace(roles, generation=column if options.rows == "steps" else None)
-    for identifier in roles.ids:
-        _check_ids(sheet, identifier)
+    for column in (column for column in roles.ids if isinstance(column, int)):
+        _check_ids(sheet, column)
     groups = numbered((sheet.levels(column)[0] for column in roles.by), len(sheet))
     fitness = sheet.numbers(roles.judged) if options.all_targets else None
     labels = None if options.all_targets else sheet.labels(roles.judged)
@@ -63,7 +63,8 @@ def _counts(sheet: Sheet, k_column: int, n_column: int) -> Log:
         problem = "these counts are the sum of those above; if it is a row of totals, delete it"
         sheet.origin.warn(sheet.lines[-1], problem)
     form = "counts, added up within each group"
-    return Log(runs=sheet, form=form, measure=sheet.names[k_column], counts=(k, n))
+    no_steps = Steps(sheet.lines[:0], sheet.lines[:0])
+    return Log(runs=sheet, form=form, measure=sheet.names[k_column], steps=no_steps, counts=(k, n))
 
 
 def _rows_are_steps(
@@ -213,27 +214,26 @@ def _numbered_starts(
     raise sheet.origin.error(sheet.lines[row], f"{unit} {time[row]:.0f} {problem}")
 
 
-def _check_ids(sheet: Sheet, column: object) -> None:
-    if isinstance(column, int) and sheet.plain_numbers(column) is None:
+def _check_ids(sheet: Sheet, column: int) -> None:
+    numbers = sheet.plain_numbers(column)
+    if numbers is None or np.isnan(numbers).any():
         text = sheet.text(column)
         sheet.refuse(column, matching(text, ""), "every row needs a value there")
         if matching(text, NUMBER).any():
             sheet.refuse(column, matching(text, STATISTICS), "totals are not runs, so delete them")
-    elif isinstance(column, int) and sheet.cells(column).null_count:
-        sheet.levels(column)
 
 
-def _refuse_total(sheet: Sheet) -> None:
+def _refuse_total(sheet: Sheet, options: ReadOptions) -> None:
     """A spreadsheet's closing row would pass for one more run, or double the counts."""
-    last = sheet.row(-1)
+    last = [cell.lower() for cell in sheet.row(-1)]
+    # "mean" or "sum" may well name a variant, but a variant's row has no gaps.
+    has_gaps = any(name and not cell for name, cell in zip(sheet.names, last, strict=True))
+    words = r"(grand )?totals?:?" + (r"|(sum|mean|average):?" if has_gaps else "")
     for column, cell in enumerate(last):
-        # "mean" or "sum" may well name a variant, but not in a row with gaps or under numbers.
-        if re.fullmatch(r"(?i)(grand )?totals?:?", cell) or (
-            re.fullmatch(f"(?i){STATISTICS}", cell)
-            and (
-                is_value(sheet.row(0)[column])
-                or ("" in last and re.match("(?i)sum|mean|average", cell))
-            )
+        is_lone_word = re.fullmatch(STATISTICS, cell) and sheet.row(-2)[column].lower() != cell
+        is_under_numbers = is_lone_word and is_value(sheet.row(0)[column])
+        if re.fullmatch(words, cell) or (
+            is_under_numbers and column not in sheet.find_all(options.by)
         ):
             problem = "this looks like a row of totals, not of runs: delete it"
             raise sheet.origin.error(sheet.lines[-1], problem)

@@ -3,8 +3,10 @@
 import csv
 import io
 import json
+import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -62,6 +64,10 @@ def read_parquet(origin: Origin) -> Sheet:
     return frame_sheet(origin, frame, np.arange(len(frame)) + 1)
 
 
+def is_json(data: bytes) -> bool:
+    return bool(re.match(rb'\s*(\[\s*)?\{\s*"', data) and re.search(rb"[}\]]\s*$", data[-99:]))
+
+
 def read_json(origin: Origin, data: bytes) -> Sheet:
     """A list of records, one record, or a record on each line. Nested keys are joined by dots."""
     text, decoder = data.decode(), json.JSONDecoder()
@@ -82,10 +88,11 @@ def read_json(origin: Origin, data: bytes) -> Sheet:
     return frame_sheet(origin, pd.json_normalize(records), np.arange(len(records)) + 1)
 
 
-def workbook_text(origin: Origin, path: Path, name: str | None) -> bytes:
-    """A worksheet as tab-separated text, in which the header is then found as in any table."""
+def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]:
+    """Each sheet, or the one named, as tab-separated text that is then read like any table."""
     import openpyxl  # slow to import, and seldom needed
 
+    texts = {}
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
@@ -94,34 +101,28 @@ def workbook_text(origin: Origin, path: Path, name: str | None) -> bytes:
             warnings.catch_warnings(action="ignore"),  # of styles that openpyxl does not know
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
         ):
-            text = io.StringIO()
-            rows = _rows(origin, _worksheet(origin, book.worksheets, name))
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
-    except (zipfile.BadZipFile, KeyError, SyntaxError, EOFError) as error:
+            for sheet in book.worksheets:
+                if name is None or name.casefold() == sheet.title.casefold():
+                    text = io.StringIO()
+                    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                        _rows(origin, sheet)
+                    )
+                    texts[sheet.title] = text.getvalue().encode()
+    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, EOFError) as error:
         raise ValueError(f"{origin.name} is damaged, or not a workbook ({error})") from error
-    return text.getvalue().encode()
-
-
-def _worksheet(origin: Origin, sheets: list[Any], name: str | None) -> Any:
-    for sheet in sheets:
-        sheet.reset_dimensions()  # some programs state a size that leaves rows out
-    if name is None:
-        chosen = [sheet for sheet in sheets if any(map(any, _rows(origin, sheet)))] or sheets[:1]
-    else:
-        chosen = [sheet for sheet in sheets if sheet.title.casefold() == name.casefold()]
-    if len(chosen) != 1:
-        problem = "has several sheets" if name is None else f"has no sheet {quoted(name)}"
-        titles = ", ".join(quoted(sheet.title) for sheet in sheets)
-        raise ValueError(f"{origin.name} {problem}: choose from {titles} with --sheet")
-    return chosen[0]
+    if not texts:
+        titles = ", ".join(map(quoted, book.sheetnames))
+        raise ValueError(f"{origin.name} has no sheet {quoted(name or '')}: choose from {titles}")
+    return texts
 
 
 def _rows(origin: Origin, sheet: Any) -> Iterator[list[str]]:
     """A workbook leaves out the empty cells that end a row, so they are put back."""
+    sheet.reset_dimensions()  # some programs state a size that leaves rows out
     cells = width = 0
     for row in sheet.iter_rows(values_only=True):
         width = max(width, len(row))
-        _check(origin, cells := cells + width, MOST_WORKBOOK_CELLS, "cells")
+        _check(origin, cells := cells + max(width, 1), MOST_WORKBOOK_CELLS, "cells")
         values = ["" if value is None else " ".join(str(value).split()) for value in row]
         yield values + [""] * (width - len(row)) if any(values) else []
 

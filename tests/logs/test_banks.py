@@ -8,7 +8,7 @@ from success_rates.banks.format import Bank, schema_of, write_bank
 
 @pytest.fixture
 def bank(tmp_path):
-    def bank(name, first_run=0, seed=1, settings=None, **columns):
+    def bank(name, first_run=0, seed=1, settings=None, facts=None, **columns):
         columns = {
             "run": [first_run, first_run + 1],
             "success": [True, False],
@@ -19,9 +19,13 @@ def bank(tmp_path):
         }
         settings = {"population": 500, "generations": 3} if settings is None else settings
         about = {"experiment": "ant", "problem": "ant", "seed": seed, "settings": settings}
-        about |= {"protocol": 1, "history": "best_by_generation" in columns}
+        about |= {"protocol": 1, "history": "best_by_generation" in columns} | (facts or {})
+        further = {name: columns.pop(name) for name in ("evaluations", "start") if name in columns}
+        table = pa.table(columns, schema_of(about["history"]))
+        for column, values in further.items():
+            table = table.append_column(column, pa.array(values))
         path = tmp_path / f"{name}.parquet"
-        write_bank(Bank(pa.table(columns, schema_of(about["history"])), about), path)
+        write_bank(Bank(table, about), path)
         return path
 
     return bank
@@ -67,3 +71,70 @@ def test_groups_that_share_their_seeds_are_warned_of(read, bank):
     assert "not independent" in warning
     assert not read([bank("a"), bank("c", seed=2, **larger)]).warnings
     assert not read([bank("a"), bank("d", first_run=2, **larger)]).warnings
+
+
+def test_other_problems_or_versions_are_pooled_only_when_asked(read, bank, counts):
+    banks = [bank("a"), bank("b", seed=2, facts={"protocol": "version 2"})]
+    assert list(counts(banks)) == ["ant (protocol=1)", "ant (protocol=version 2)"]
+    (warning,) = read(banks, by="problem").warnings
+    assert "pools banks that differ in protocol" in warning
+
+
+def test_mixed_populations_have_none(read, bank):
+    table = read([bank("a"), bank("b", seed=2, settings={"population": 9})], by="problem")
+    assert table.groups.population.isna().all()
+    assert table.groups.mixed_populations.all()
+    assert "no effort" in table.warnings[0]
+
+
+def test_a_bank_without_its_metadata_is_no_ordinary_table(read, bank):
+    path = bank("a")
+    pd.read_parquet(path).assign(success=True).to_parquet(path)
+    with pytest.raises(ValueError, match=r"a\.parquet .*restore it"):
+        read(path)
+
+
+def test_evaluations_follow_from_the_population(read, bank):
+    table = read(bank("a"))
+    assert table.runs.evaluations.tolist() == [1000, 2000]
+    assert table.groups.last_evaluations.tolist() == [2000]
+    assert read(bank("a"), budget=999).groups.successes.tolist() == [0]
+    assert read(bank("a"), budget=1, generation="generation").groups.successes.tolist() == [1]
+    assert read(bank("a"), budget=2499).groups.last_generation.tolist() == [3]
+    with pytest.raises(ValueError, match="stops at evaluation 2,000 without success"):
+        read(bank("a"), budget=2500)
+    with pytest.raises(ValueError, match="--budget is in evaluations here"):
+        read(bank("a"), budget=3)
+
+
+def test_a_functions_own_columns_give_time_and_groups(read, bank, counts):
+    path = bank("a", evaluations=[77, 300], start=["left", "right"])
+    assert read(path).runs.evaluations.tolist() == [77, 300]
+    assert counts(path, by="start") == {"left": (1, 1), "right": (0, 1)}
+    assert counts(path, where="start=right") == {"ant": (0, 1)}
+    assert np.isnan(read(path, target=2).runs.evaluations).all()
+
+
+def test_a_stricter_target_than_the_runs_had_is_flagged(read, bank):
+    assert "no chance to meet a stricter target" in read(bank("a"), target=-1).warnings[0]
+
+
+def test_cells_of_a_grid_mix_with_plain_experiments(read, bank):
+    def cell(**levels):
+        name = "+".join(["sizes", *map(str, levels.values())])
+        return bank(name, facts={"experiment": name, "cell": {"grid": "sizes", "levels": levels}})
+
+    banks = [cell(elites=0), cell(elites=[1, 2]), bank("plain", facts={"experiment": "mu+lambda"})]
+    table = read(banks, by=("grid", "elites"))
+    assert table.groups.key.tolist() == [("sizes", "0"), ("sizes", "[1, 2]"), ("mu+lambda", "–")]
+    assert table.settings == ("elites",)
+    with pytest.raises(ValueError, match=r"no column 'elitism'.*'elites'"):
+        read(banks, by="elitism")
+
+
+@pytest.mark.parametrize("reached", [False, True])
+def test_runs_stopped_by_precision_say_so(read, bank, reached):
+    rule = {"half_width": 0.05, "alpha": 0.05, "most_runs": 2, "reached": reached}
+    table = read(bank("a", facts={"stopping": rule}))
+    assert "until the interval was within ±0.05" in table.notes[0]
+    assert ["limit of 2 runs" in warning for warning in table.warnings] == [True] * (not reached)

@@ -82,3 +82,23 @@ def test_two_runs_in_one_file_are_refused(read, samples, write, name):
 def test_options_that_do_not_fit_are_explained(read, samples, options, message):
     with pytest.raises(ValueError, match=message):
         read(samples / "ecj18_out.stat", **options)
+
+
+def out_stat(errors, closing=None):
+    blocks = [f"Generation: {g}\nBest Individual:\nFitness: [{e}]\n" for g, e in enumerate(errors)]
+    return "".join(blocks) + f"Best Individual of Run:\nFitness: [{closing or min(errors)}]\n"
+
+
+def test_a_failed_run_that_ends_early_is_suspect_despite_its_closing_block(read, write):
+    study = read([write(out_stat([3, 2, 1]), "1.stat"), write(out_stat([3]), "2.stat")], target=0)
+    assert "2.stat, line 3: the run that ends here stops at generation 0" in study.warnings[0]
+
+
+def test_the_closing_block_can_hold_the_only_success(read, write):
+    study = read(write(out_stat([3, 2], closing=0.5)), target=1)
+    assert (study.runs.success_generation[0], study.steps.fitness.tolist()) == (1, [3, 2])
+
+
+def test_several_objectives_are_refused(read, write):
+    with pytest.raises(ValueError, match=r"line 3: .*several objectives"):
+        read(write(out_stat(["1.0 2.0"])), target=0)

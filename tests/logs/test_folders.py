@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from success_rates.logs import files
@@ -95,3 +97,43 @@ def test_files_past_the_limits_are_refused(read, tmp_path):
 def test_contradictory_options_are_refused(read, write, options, message):
     with pytest.raises(ValueError, match=message):
         read(write(TABLE), **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a/3/settings.txt", "size: 3", "a/3 gives no run"),
+        ("a/3/log.csv", "gen,min\n0,3\n1", r"a/3 gives no run.* line 3: .*cut short"),
+        ("a/2/again.csv", UNSOLVED, "two runs of one group in one folder"),
+        ("a/summary.csv", "min\n0\n2\n", "so has a folder beneath it"),
+    ],
+)
+def test_each_run_folder_gives_exactly_one_run(read, write, tmp_path, name, text, message):
+    write(SOLVED, "a/1/log.csv")
+    write(UNSOLVED, "a/2/log.csv")
+    write(text, name)
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, target=0, folder_per_run=True)
+
+
+def test_what_lies_around_run_folders_is_left_aside_and_named(read, write, tmp_path):
+    write(SOLVED, "a/1/log.csv")
+    write('{"min": 0}', "a/1/result.json")
+    write("A tree", "a/1/trees/best.txt")
+    write("Run in March", "README.txt")
+    (tmp_path / "a/2").mkdir()
+    study = read(tmp_path, target=0, folder_per_run=True)
+    assert study.groups.runs.tolist() == [1]
+    assert all(name in study.notes[0] for name in ("result.json", "best.txt", "README.txt"))
+    assert "a/2, had no log" in study.warnings[0]
+
+
+def test_copies_beside_the_logs_are_not_counted(read, write, tmp_path):
+    write(SOLVED, "a/1.csv")
+    write(gzip.compress(SOLVED.encode()), "a/1.csv.gz")
+    write(gzip.compress(UNSOLVED.encode()), "a/2.csv.gz")
+    write('{"min": 0}', "a/1.json")
+    (tmp_path / "latest").symlink_to(tmp_path / "a")
+    study = read(tmp_path, target=0)
+    assert (study.groups.successes.tolist(), study.groups.runs.tolist()) == ([1], [2])
+    assert study.warnings[0].startswith("2 files under")

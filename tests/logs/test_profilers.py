@@ -1,0 +1,99 @@
+"""samples/profilers was written by ioh 0.4.2 and coco-experiment 2.8.2. Its outcomes.csv has what
+those packages reported of each run while it ran."""
+
+import shutil
+
+import pandas as pd
+import pytest
+
+
+@pytest.fixture
+def profilers(samples):
+    return samples / "profilers"
+
+
+@pytest.fixture
+def copy(profilers, tmp_path):
+    return lambda folder: shutil.copytree(profilers / folder, tmp_path / folder)
+
+
+@pytest.mark.parametrize(
+    ("folder", "target"),
+    [
+        ("ioh_minimizing", 1e-2),
+        ("ioh_minimizing", 1e-8),
+        ("ioh_maximizing", 14),
+        ("ioh_maximizing", 16),
+        ("coco", 1e-8),
+    ],
+)
+def test_every_run_is_as_its_package_saw_it(read, profilers, folder, target):
+    seen = pd.read_csv(profilers / "outcomes.csv").query("folder == @folder and target == @target")
+    table = read(profilers / folder, target=target)
+    assert table.runs.success.tolist() == seen.success.tolist()
+    assert table.runs.evaluations.tolist() == seen.evaluations.tolist()
+    assert table.groups.name.tolist() == seen.group.unique().tolist()
+    assert table.by == ("algorithm", "function", "dimension")
+    assert (table.maximize, table.warnings) == ("maximizing" in folder, [])
+
+
+def test_a_target_finer_than_the_logger_is_flagged(read, profilers):
+    (warning,) = read(profilers / "ioh_minimizing", target=1e-12).warnings
+    assert "no improvement under 1e-10" in warning
+
+
+def test_expected_running_times(read, cases):
+    table = read(cases / "ioh", targets=(1e-2, 1e-8), by="algorithm", where={"function": "sphere"})
+    spent = table.runs.groupby("group").evaluations.sum()
+    assert table.by == ("algorithm", "target")
+    assert dict(zip(table.groups.name, spent / table.groups.successes, strict=True)) == {
+        "ES-adapt / 0.01": pytest.approx(83.7333, abs=1e-4),
+        "ES-adapt / 1e-08": pytest.approx(242.9333, abs=1e-4),
+        "ES-fixed / 0.01": pytest.approx(227.9333, abs=1e-4),
+        "ES-fixed / 1e-08": float("inf"),
+    }
+
+
+def test_the_unrounded_best_decides(counts, cases):
+    best = 1.5455638645014358e-09  # the .dat has 0.0000000015
+    index = cases / "ioh/ES-adapt/IOHprofiler_f1_Sphere.json"
+    (at, _), (under, _) = (counts(index, target=t).popitem()[1] for t in (best, best * 0.99))
+    assert at == under + 1
+
+
+@pytest.mark.parametrize("folder", ["ioh_minimizing", "ioh_maximizing", "coco"])
+def test_a_dat_file_gives_the_same_with_or_without_its_index(counts, copy, folder):
+    root, target = copy(folder), 16 if "max" in folder else 1e-8
+    (dat,) = root.rglob("*.dat")
+    whole = counts(root, target=target)
+    assert counts(dat, target=target) == whole
+    next(root.glob("*/*.*")).unlink()
+    assert list(counts(dat, target=target).values()) == list(whole.values())
+
+
+@pytest.mark.parametrize("folder", ["ioh_minimizing", "coco"])
+def test_runs_that_the_index_lists_must_be_there(read, copy, folder):
+    root = copy(folder)
+    (dat,) = root.rglob("*.dat")
+    dat.write_text("".join(dat.read_text().splitlines(keepends=True)[:5]))
+    with pytest.raises(ValueError, match=r"there are \d runs, and .* lists \d"):
+        read(root, target=0)
+    dat.unlink()
+    with pytest.raises(ValueError, match=r"lists runs in .*, which does not exist"):
+        read(root, target=0)
+
+
+def test_the_direction_is_the_logs(read, counts, profilers, cases):
+    assert counts(cases / "ioh_old", target=10) == {"mine / 1 / 10": (2, 3)}
+    with pytest.raises(ValueError, match="drop --maximize"):
+        read(profilers / "coco", target=0, maximize=True)
+    with pytest.raises(ValueError, match="summarize them apart"):
+        read([profilers / "ioh_minimizing", profilers / "ioh_maximizing"], target=0)
+
+
+def test_instances_can_be_groups_and_pairs(read, counts, profilers):
+    assert counts(profilers / "ioh_maximizing", target=0, by="instance") == {
+        "1": (3, 3),
+        "2": (3, 3),
+    }
+    assert read(profilers / "coco", target=0, paired="instance").runs.pair.tolist() == list("1234")

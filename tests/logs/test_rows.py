@@ -1,0 +1,100 @@
+"""What a row is taken for, and what is said where that is in doubt."""
+
+import re
+
+import pytest
+
+CLIMB = (9, 7, 4, 3, 1, 0)
+ZERO = {"target": 0}
+STEPS = {"target": 0, "rows": "steps"}
+WIDE = {"target": 0, "wide": True}
+
+
+def table(header, rows):
+    return "\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (table("best", zip(CLIMB)) * 2, ZERO, "the header is repeated, and the fitness only"),
+        (table("t,best", [*enumerate(CLIMB)] * 2), ZERO, "'t' climbs and starts again"),
+        (table("FEs,best", enumerate((12, 10, *CLIMB))), ZERO, "'FEs' climbs, and the fitness"),
+        (table("t,best", [*enumerate(CLIMB)] * 2), STEPS, "line 8: column 't' starts again"),
+        ("v,run,best\nA,1,3\nA,1,2\nA,2,1\nB,1,4\nB,1,0\n", STEPS, "line 5: an earlier run's name"),
+        ("gen,best\n0,3\n1,2\n1,0\n", STEPS, "line 4: generation 1 is repeated"),
+        ("gen,best\n0,3\n1,2\n2,2\n1,2\n2,0\n", STEPS, "starts at generation 1, where others"),
+        ("n,best\n10,3\n20,0\n30,1\n", {**ZERO, "evaluations": "n"}, "the evaluations climb"),
+        ("gen,n,best\n0,20,3\n1,13,0\n", {**ZERO, "evaluations": "n"}, "line 3: .* total so far"),
+        ("run,best\n1,0\n2,3\nmean,1.5\nsd,2.1\n", ZERO, "line 5: .* totals"),
+        ("run,best\n1,0\nMean,0\n2,3\n", ZERO, "line 3: .* totals"),
+        ("1,0\n2,5\nrun,best\n3,0\n", ZERO, "line 1: this could be a run"),
+        ("run,best\n1,5\nbest,run\n0,2\n", ZERO, "line 3: this is a second header"),
+        ("v,success\nA,0\nv,p,success\nA,x,1\n", {"by": "p"}, "line 3: this is a second header"),
+        ("v,best\n1,0\n#x,\t3\n", ZERO, "line 3: this could be a run or a comment"),
+        ("best\n0\n#N/A\n", ZERO, "line 3: .* not a number"),
+        ("run,best,size\n1,0\n2,0,5\n", ZERO, "line 2: .* this row has 2: fill it in"),
+        ("0 1 2\n", {**ZERO, "names": ("gen", "best")}, "--names has 2 names, and this row 3"),
+        ("10 5 6\n20 0 3\n30 0 1\n", WIDE, "column '1' seems to count steps"),
+        ("a,b,mean\n5,7,6\n0,2,1\n", WIDE, "column 'mean' sums runs up"),
+        ("about 5,7,6\n0,2,1\n", WIDE, "line 1: .* not a number"),
+        ("5,7\n3,2\n0,\n", WIDE, "stops at generation 1 without success"),
+        ("v,best\nA,0\n", {**ZERO, "where": "v=B"}, "leaves no row. Column 'v' holds 'A'"),
+    ],
+)
+def test_what_leaves_no_doubt_is_refused(read, write, text, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(write(text), **options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected", "doubt"),
+    [
+        (table("best", zip(CLIMB)), ZERO, (1, 6), "the fitness only ever improves"),
+        (table("best", zip(CLIMB * 2)), ZERO, (2, 12), "improves from most rows to the next"),
+        ("success\n1\n0\nsuccess\n0\n0\n", {}, (1, 4), "the header is repeated"),
+        (table("t,success", [*enumerate("001")] * 2), {}, (2, 6), "'t' climbs and starts again"),
+        (table("best", zip(CLIMB * 2)), STEPS, (1, 1), "line 8: the fitness gets worse here"),
+        ("size,500\nv,best\nA,0\n", ZERO, (1, 1), "line 1: this could be a run"),
+        ("run,best\n1,0\n1,3\n", {**ZERO, "rows": "runs"}, (1, 2), "run '1' is repeated"),
+        ("run,gen,best\n1,0,0\n2,0,3\n2,1,3\n", {**ZERO, "where": "gen=1"}, (0, 1), "--budget"),
+        ("9,4,0\n9,5,2\n8,1,0\n", WIDE, (1, 3), "transpose"),
+    ],
+)
+def test_a_doubt_is_named_beside_the_count(read, write, text, options, expected, doubt):
+    study = read(write(text), **options)
+    assert (study.groups.successes[0], study.groups.runs[0]) == expected
+    assert re.search(doubt, study.warnings[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        (table("best", zip(CLIMB)), {**ZERO, "rows": "runs"}, (1, 6)),
+        (table("best", zip(CLIMB)), STEPS, (1, 1)),
+        (table("best", zip(CLIMB[::-1])), ZERO, (1, 6)),  # sorted from the best down
+        (table("n,best", enumerate(CLIMB)), {**ZERO, "evaluations": "n"}, (1, 1)),
+        ("gen,best\n12,0\n50,4\n", {**ZERO, "rows": "runs"}, (1, 2)),
+        ("gen,best\n0,0\n0,3\n1,2\n", STEPS, (1, 2)),
+        ("#gen best\n0 3\n# a remark of mine\n1 0\n", ZERO, (1, 1)),
+        ("run,best\n#1,0\n#2,3\n", ZERO, (1, 2)),
+        ('v,best\n"#red",0\nblue,3\n', ZERO, (1, 2)),
+        ("run,best\n1,0,\n2,3\n3,5,,\n", ZERO, (1, 3)),
+        ("0,1,2\n5,6,7\n4,0,7\n", WIDE, (1, 3)),
+        ("gen,1,2\n0,6,7\n1,0,7\n", WIDE, (1, 2)),
+        ("10 5 6\n20 0 3\n30 0 1\n", {**WIDE, "evaluations": "1"}, (1, 2)),
+        ("d,best\n10,0\n10.0,1\n20,0\n30,0\n", {**ZERO, "where": ("d=10", "D=10")}, (1, 2)),
+        ("d,best\n10,0\n20,1\n30,0\n", {**ZERO, "where": ("d=10", "d=20")}, (1, 2)),
+    ],
+)
+def test_what_is_settled_is_counted_without_a_warning(read, write, text, options, expected):
+    study = read(write(text), **options)
+    assert (study.groups.successes[0], study.groups.runs[0], study.warnings) == (*expected, [])
+
+
+def test_the_closing_note_gives_the_runs_of_each_group(read, write):
+    even, uneven = "v,success\nA,1\nB,0\n", "v,success\nA,1\nB,0\nB,1\n"
+    assert read(write(even), by="v").notes[-1] == "each of the 2 groups has 1 run"
+    assert read(write(uneven), by="v").notes[-1] == "the runs are 1 in 'A' and 2 in 'B'"
+    many = "v,success\n" + "".join(f"v{n},1\n" for n in range(99)) + "v70,0\n"
+    assert read(write(many), by="v").notes[-1].startswith("the runs are 2 in 'v70', 1 in 'v0'")
