@@ -49,7 +49,7 @@ def layout(numbers: pd.DataFrame) -> Grid:
             rows.append(
                 [
                     "" if place else PROBLEM_NAMES[row["problem"]],
-                    f"stopped at generation {row['generation']}" if is_cut_short else settings,
+                    f"to generation {row['generation']}" if is_cut_short else settings,
                     "" if is_cut_short else ", ".join(reading),
                     f"{row['runs']:,}",
                     f"{row['rate']:.4f}",
@@ -61,7 +61,7 @@ def layout(numbers: pd.DataFrame) -> Grid:
     note = (
         "“As printed” marks the row with the population and the Progn4 of the paper's Table 2, and "
         "“Table 3” the row that we report. All rows share our other departures from Table 2. A row "
-        "that is stopped early counts the runs of the row above, one generation sooner. The "
+        "“to generation…” has the runs of the row above, stopped one generation sooner. The "
         "p-value is that of Fisher's test against the paper's counts."
     )
     header = ["Problem", "Settings", "Reading", "Runs", "Rate", "Wilson, 95%", "Paper", "p-value"]
