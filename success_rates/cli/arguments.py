@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from success_rates.cli.output import Format
+from success_rates.render.phrases import checked_alpha
 
 MOST_RUNS = 100_000_000
 
@@ -19,17 +20,8 @@ class Method(StrEnum):
     JEFFREYS = "jeffreys"
 
 
-def _checked_alpha(alpha: float) -> float:
-    if not 1e-9 <= alpha <= 0.5:
-        raise ValueError(
-            f"--alpha must lie between 1e-9 and 0.5, not {alpha:.15g}: "
-            "a 95% interval has --alpha 0.05"
-        )
-    return alpha
-
-
 AlphaOption = Annotated[
-    float, typer.Option("--alpha", callback=_checked_alpha, help="1 minus the confidence level.")
+    float, typer.Option("--alpha", callback=checked_alpha, help="1 minus the confidence level.")
 ]
 MethodOption = Annotated[
     Method, typer.Option("--method", case_sensitive=False, help="The kind of interval.")

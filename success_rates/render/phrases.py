@@ -7,6 +7,16 @@ from typing import Any
 from success_rates.wording import METHOD_NAMES, count, number, p_equals
 
 
+def checked_alpha(alpha: float) -> float:
+    """Refuse an alpha that is probably a confidence level, or too small to compute with."""
+    if not 1e-9 <= alpha <= 0.5:
+        raise ValueError(
+            f"--alpha must lie between 1e-9 and 0.5, not {alpha:.15g}: "
+            "a 95% interval has --alpha 0.05"
+        )
+    return alpha
+
+
 def confidence(alpha: float) -> str:
     return f"{100 * (1 - alpha):.12g}%"
 

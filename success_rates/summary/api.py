@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from success_rates.logs import ReadOptions, read_runs
+from success_rates.render.phrases import checked_alpha
 from success_rates.stats.intervals import interval
 from success_rates.summary.results import Results
 from success_rates.summary.roles import Roles
@@ -128,7 +129,8 @@ def summarize(
     """
     given = locals()
     options = ReadOptions(**{field.name: given[field.name] for field in fields(ReadOptions)})
-    interval(0, 1, method, alpha)  # refuses a wrong method or alpha before the files are read
+    method = method.lower()
+    interval(0, 1, method, checked_alpha(alpha))  # refuses a wrong method before files are read
     if population is not None and not (1 <= population <= MOST_POPULATION and population % 1 == 0):
         raise ValueError(
             f"--population must be a whole number from 1 to {MOST_POPULATION:,}, not {population}"

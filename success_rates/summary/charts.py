@@ -81,7 +81,7 @@ def _settings_map(rates: pd.DataFrame, roles: Roles) -> SettingsMap | None:
     keys = roles.keys.loc[roles.order(others, settings), settings]
     for _, part in keys.groupby(roles.joined(others), sort=False):
         sizes = part.mask(part == MISSING).nunique().sort_values(ascending=False, kind="stable")
-        axes = sizes.index[sizes > 1].tolist()
+        axes = sizes.index[sizes > 1].tolist() or sizes.index[sizes > 0].tolist()[:1]
         part = part[(part[axes] != MISSING).all(axis=1)]
         if len(axes) == 1:
             lines.setdefault((line_titles[part.index[0]], axes[0]), []).extend(part.index)

@@ -35,7 +35,7 @@ def comparisons(table: RunTable, roles: Roles, alpha: float, paired: str | None)
         counts = [(*groups[first], *groups[second]) for first, second in compared]
     else:
         counts = _paired_counts(table, compared, paired)
-    index = pd.MultiIndex.from_arrays(np.array(compared, int).reshape(-1, 2).T)
+    index = pd.MultiIndex.from_arrays([*np.array(compared, int).reshape(-1, 2).T])
     frame = pd.DataFrame(
         [
             (names[a], names[b], *test(*k, alpha))

@@ -60,11 +60,12 @@ def fitness_curves(
     if table.steps is not None:
         in_generations = counts_in_generations(table) | (not over_evaluations)
         owners = table.runs["group"].to_numpy()[table.steps["run"]]
-        for group, rows in table.steps.groupby(owners).indices.items():
-            steps = table.steps.take(rows)
+        rows = table.steps.groupby(owners).indices
+        for group in table.groups.index.intersection(list(rows)):
+            steps = table.steps.take(np.asarray(rows[group]))
             time = "generation" if in_generations[group] else "evaluations"
             if steps[time].notna().all():
-                curves[int(group)] = _mean_fitness(steps, time, table.maximize, alpha)
+                curves[group] = _mean_fitness(steps, time, table.maximize, alpha)
     check_points(sum(curve["mean"].size for curve in curves.values()))
     return _stacked(curves, table, names, ["mean", "lower", "upper"], over_evaluations)
 

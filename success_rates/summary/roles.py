@@ -48,7 +48,7 @@ class Roles:
     @cached_property
     def varying(self) -> list[str]:
         """The columns that tell groups apart. The others would only lengthen every label."""
-        return [name for name in self.keys if self.keys[name].nunique() > 1]
+        return [name for name in self.keys.columns if self.keys[name].nunique() > 1]
 
     @cached_property
     def problem_columns(self) -> list[str]:
@@ -56,7 +56,7 @@ class Roles:
 
     @cached_property
     def compared_columns(self) -> list[str]:
-        return [name for name in self.keys if name not in (*self.within, *self.target)]
+        return [name for name in self.keys.columns if name not in (*self.within, *self.target)]
 
     @cached_property
     def problem(self) -> pd.Series:
@@ -69,7 +69,7 @@ class Roles:
 
     @cached_property
     def name_without_target(self) -> pd.Series:
-        return self.joined([name for name in self.keys if name not in self.target])
+        return self.joined([name for name in self.keys.columns if name not in self.target])
 
     @cached_property
     def baseline(self) -> str | None:
@@ -110,7 +110,7 @@ class Roles:
         """The groups, sorted by the levels of `outer`, then baseline first, then by `inner`."""
 
         def ranks(columns: Sequence[str]) -> list[np.ndarray]:
-            return [pd.Index(self.levels(name)).get_indexer(self.keys[name]) for name in columns]
+            return [pd.Index(self.levels(name)).get_indexer(pd.Index(self.keys[name])) for name in columns]
 
         after_baseline = (self.algorithm != self.baseline).to_numpy()
         return pd.Index(np.lexsort([*ranks(outer), after_baseline, *ranks(inner)][::-1]))

@@ -84,7 +84,7 @@ def runs_by_group(
     if chosen.any():
         rows, values = table.runs.groupby("group").indices, table.runs[list(columns)]
         for group in np.flatnonzero(chosen).tolist():
-            yield group, values.take(rows.get(group, []))
+            yield group, values.take(np.asarray(rows.get(group, []), int))
 
 
 def check_points(points: int) -> None:

@@ -28,7 +28,8 @@ class Look(NamedTuple):
 
     @classmethod
     def number(cls, place: int) -> "Look":
-        return cls(*(kinds[place % len(kinds)] for kinds in (style.PALETTE, _DASHES, _MARKERS)))
+        colour, dashes = style.PALETTE[place % len(style.PALETTE)], _DASHES[place % len(_DASHES)]
+        return cls(colour, dashes, _MARKERS[place % len(_MARKERS)])
 
 
 class Chart(ABC):

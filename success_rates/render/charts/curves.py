@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -55,7 +56,7 @@ class Curves(Chart):
             time, look = np.maximum(curve[self.time].to_numpy(float), start), looks[name]
             if "lower" in curve and len(curves) <= _MOST_BANDS:
                 band = (curve["lower"].to_numpy(), curve["upper"].to_numpy())
-                step = "post" if self.in_steps else None
+                step: Literal["post"] | None = "post" if self.in_steps else None
                 axes.fill_between(time, *band, step=step, color=look.color, alpha=0.14, lw=0)
             axes.plot(
                 time,

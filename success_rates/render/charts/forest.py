@@ -58,8 +58,8 @@ class Forest(Chart):
         axes.set_yticks(self.ticks, self.names, linespacing=1.0, **LITERAL)
         axes.set(xlim=(0, rate_limit(rates["upper"].max())), ylim=(rows[-1] + 0.8, -0.8))
         if self.legend:  # stripes lead the eye from a problem's name to its rows
-            for _, own in list(pd.Series(rows).groupby(pd.factorize(rates["panel"])[0]))[::2]:
-                axes.axhspan(own.min() - 0.95, own.max() + 0.95, color="0.95", lw=0, zorder=0)
+            for _, block in list(pd.Series(rows).groupby(pd.factorize(rates["panel"])[0]))[::2]:
+                axes.axhspan(block.min() - 0.95, block.max() + 0.95, color="0.95", lw=0, zorder=0)
         axes.grid(axis="x", color=style.PALE, linewidth=0.4)
         axes.tick_params(axis="x", labeltop=len(rates) > 40)
         counts = axes.secondary_yaxis("right")

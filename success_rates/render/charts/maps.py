@@ -80,7 +80,7 @@ class SettingsMap(Chart):
 
     def _draw_lines(self, axes: Axes, cells: pd.DataFrame) -> None:
         levels = cells["x"].cat.categories
-        places = pd.to_numeric(levels, errors="coerce").to_numpy(float)
+        places = pd.to_numeric(levels.to_series(), errors="coerce").to_numpy(float)
         numeric = bool(np.isfinite(places).all())
         if not numeric:
             places = np.arange(len(levels), dtype=float)
