@@ -81,7 +81,7 @@ def _settings_map(rates: pd.DataFrame, roles: Roles) -> SettingsMap | None:
     keys = roles.keys.loc[roles.order(others, settings), settings]
     for _, part in keys.groupby(roles.joined(others), sort=False):
         sizes = part.mask(part == MISSING).nunique().sort_values(ascending=False, kind="stable")
-        axes = sizes.index[sizes > 1].tolist() or sizes.index[sizes > 0].tolist()[:1]
+        axes = sizes.index[sizes > 1].tolist()
         part = part[(part[axes] != MISSING).all(axis=1)]
         if len(axes) == 1:
             lines.setdefault((line_titles[part.index[0]], axes[0]), []).extend(part.index)
@@ -91,5 +91,8 @@ def _settings_map(rates: pd.DataFrame, roles: Roles) -> SettingsMap | None:
                 heat_maps.append(panel(str(title), axes[:2], groups.index))
         if len(heat_maps) + len(lines) > MOST_MAP_PANELS:
             raise TooLargeError(f"it would have over {MOST_MAP_PANELS} panels")
+    if settings and not heat_maps and not lines:  # each part has one level: they share an axis
+        known = keys.index[keys[settings[0]] != MISSING]
+        lines["", settings[0]] = known.tolist()
     panels = [panel(title, [name], pd.Index(groups)) for (title, name), groups in lines.items()]
     return SettingsMap(heat_maps + panels, looks) if heat_maps or panels else None

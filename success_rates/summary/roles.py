@@ -93,7 +93,8 @@ class Roles:
         varying = [name for name in self.compared_columns if name in self.varying]
         if self.within or not varying:
             return varying or self.compared_columns
-        return [name for name in varying if name.casefold() == "algorithm"] or varying[-1:]
+        usual = [name for name in varying if name.casefold() in ("algorithm", "population")]
+        return sorted(usual, key=str.casefold)[:1] or varying[-1:]
 
     def panel_columns(self, with_target: bool) -> list[str]:
         left_out = self.series_columns if with_target else [*self.series_columns, *self.target]
@@ -110,7 +111,10 @@ class Roles:
         """The groups, sorted by the levels of `outer`, then baseline first, then by `inner`."""
 
         def ranks(columns: Sequence[str]) -> list[np.ndarray]:
-            return [pd.Index(self.levels(name)).get_indexer(pd.Index(self.keys[name])) for name in columns]
+            return [
+                pd.Index(self.levels(name)).get_indexer(pd.Index(self.keys[name]))
+                for name in columns
+            ]
 
         after_baseline = (self.algorithm != self.baseline).to_numpy()
         return pd.Index(np.lexsort([*ranks(outer), after_baseline, *ranks(inner)][::-1]))

@@ -128,3 +128,12 @@ def test_each_grid_is_mapped_over_its_own_settings(of_counts):
     heat_map, line = of_counts(rows, ["grid", "a", "b"]).plot("map", ax=Figure().subplots(2))
     assert (heat_map.get_title(), heat_map.get_xlabel(), heat_map.get_ylabel()) == ("g", "a", "b")
     assert (line.get_xlabel(), line.lines[0].get_xdata().tolist()) == ("b", [3, 5])
+
+
+@pytest.mark.parametrize("level", [4000, "–"])
+def test_groups_of_one_level_each_share_a_map(of_counts, level):
+    summary = of_counts([("ant", 500, 1, 10), ("parity", level, 2, 10)], ["problem", "population"])
+    axes = summary.plot("map", ax=Figure().subplots())
+    assert [line.get_ydata().tolist() for line in axes.lines] == [[0.1], [0.2]][
+        : 1 + (level != "–")
+    ]

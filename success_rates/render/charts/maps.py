@@ -99,7 +99,7 @@ class SettingsMap(Chart):
             dashes = look.linestyle if numeric else "none"
             axes.plot(x, own["rate"], markersize=4, **look._replace(linestyle=dashes)._asdict())
         room = _MOST_LABELS if len(self.panels) == 1 else _MOST_LABELS // 2
-        if not numeric or np.diff(scaled).min() * room >= np.ptp(scaled):
+        if not numeric or np.diff(scaled).min(initial=np.inf) * room >= np.ptp(scaled):
             axes.set_xticks(places, [wrapped(level, 14) for level in levels], **LITERAL)
         axes.set(ylim=(-0.03 * self.limit, 1.03 * self.limit), ylabel=self.label)
 
