@@ -11,7 +11,7 @@ from gp_problems.regression import Regression
 
 # For one run at the paper's settings, on a recent processor. See docs/benchmarks.md.
 SECONDS_PER_RUN: dict[str, dict[str, float]] = {
-    "compiled": {"ant": 0.012, "multiplexer": 0.0008, "parity": 0.025, "regression": 0.006},
+    "compiled": {"ant": 0.008, "multiplexer": 0.001, "parity": 0.03, "regression": 0.005},
     "deap": {"ant": 15, "multiplexer": 4, "parity": 300, "regression": 4},
 }
 WORKER_MEGABYTES = 400

@@ -21,20 +21,13 @@ FUNCTIONS = {name: getattr(math, name) for name in ("sin", "cos", "exp", "log", 
 ALLOWED = f"x, y, numbers, + - * / **, and {', '.join(FUNCTIONS)}"
 
 
-def power(base: float, exponent: float) -> float:
-    """A small whole power is a product, from left to right, which is the same on every machine."""
-    if exponent.is_integer() and 1 <= exponent <= 16:
-        return math.prod([base] * int(exponent))
-    return math.pow(base, exponent)
-
-
 SIGNS: dict[type, Callable[[float], float]] = {ast.UAdd: operator.pos, ast.USub: operator.neg}
 OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: power,
+    ast.Pow: math.pow,
 }
 
 
@@ -92,6 +85,9 @@ def _term(node: ast.expr) -> Term:
             return _applied(SIGNS[type(sign)], _term(operand))
         case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:
             return _applied(FUNCTIONS[name], _term(argument))
+        case ast.BinOp(base, ast.Pow(), ast.Constant(int() as times)) if times in range(1, 17):
+            # A product, from left to right, is the same on every machine, which `pow` is not.
+            return _applied(lambda factor: math.prod([factor] * times), _term(base))
         case ast.BinOp(left, symbol, right) if type(symbol) in OPERATORS:
             combine, first, second = OPERATORS[type(symbol)], _term(left), _term(right)
             return lambda point: combine(first(point), second(point))

@@ -83,7 +83,7 @@ class Regression(Problem):
             tuple([self.low + width * draw() for _ in formula.variables])
             for _ in range(self.points)
         ]
-        return [(point, self._target_at(point)) for point in points]
+        return list(zip(points, self._targets_at(points), strict=True))
 
     def error_function(self) -> Callable[[Program], float]:
         cases = self.draw_cases(random.random)
@@ -105,15 +105,15 @@ class Regression(Problem):
         if self.low >= self.high:
             raise ValueError(f"low must be below high, not {self.low:g} and {self.high:g}")
         self._normalize("target", read_formula(str(self.target)).text)
-        for point in worst_points(self.target, self.low, self.high):
-            self._target_at(point)
+        self._targets_at(worst_points(self.target, self.low, self.high))
 
-    def _target_at(self, point: Point) -> float:
-        value = read_formula(self.target).value_at(point)
-        if not abs(value) < HUGE_ERROR:
-            where = ", ".join(f"{name} = {at:.6g}" for name, at in zip("xy", point, strict=False))
-            raise ValueError(
-                f"target {self.target} must be finite, and within ±{HUGE_ERROR:g}, from "
-                f"low {self.low:g} to high {self.high:g}, but is not at {where}"
-            )
-        return value
+    def _targets_at(self, points: list[Point]) -> list[float]:
+        values = list(map(read_formula(self.target).value_at, points))
+        for point, value in zip(points, values, strict=True):
+            if not abs(value) < HUGE_ERROR:
+                where = ", ".join(f"{x} = {at:.6g}" for x, at in zip("xy", point, strict=False))
+                raise ValueError(
+                    f"target {self.target} must be finite, and within ±{HUGE_ERROR:g}, from "
+                    f"low {self.low:g} to high {self.high:g}, but is not at {where}"
+                )
+        return values

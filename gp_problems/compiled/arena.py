@@ -5,6 +5,8 @@ each terminal exists once, after it. A node always comes after its children, so 
 array can evaluate, or move, them all.
 """
 
+import math
+
 import numpy as np
 
 from gp_problems.compiled.jit import inline, kernel, unsigned
@@ -12,15 +14,18 @@ from gp_problems.compiled.jit import inline, kernel, unsigned
 MAX_ARITY = 4
 FUNCTIONS, TERMINALS = 0, 1  # the two kinds of node, and their places in `count`
 NODE = np.dtype(
-    [
-        ("children", np.uint32, MAX_ARITY),
-        ("count", np.uint32, 2),  # the nodes of each kind in this subtree
-        ("depth", np.uint32),
-        ("primitive", np.uint32),  # functions are numbered first, then terminals
-    ]
+    {
+        "children": ((np.uint32, MAX_ARITY), 0),
+        "count": ((np.uint32, 2), 16),  # the nodes of each kind in this subtree
+        "counts": (np.int64, 16),  # the same two as one number, so that one addition sums both
+        "depth": (np.uint32, 24),
+        "primitive": (np.uint32, 28),  # functions are numbered first, then terminals
+    }
 )
 
-FIRST_LIMIT = 1 << 18  # nodes: 8 MB, which a run with a population of 500 seldom fills
+CACHE_LINE = 64
+FIRST_LIMIT = 16 << 20  # bytes, which a run with a population of 500 seldom fills
+GROWTH = 3  # after compacting, the arena is full again at this many times the size
 MOST_NODES = (1 << 32) // MAX_ARITY  # a node and one of its slots must fit in 32 bits
 
 
@@ -31,16 +36,17 @@ class Arena:
     written take no memory.
     """
 
-    def __init__(self, functions: int, terminals: int) -> None:
+    def __init__(self, functions: int, terminals: int, scorers_bytes: int) -> None:
+        self.first_limit = FIRST_LIMIT // (NODE.itemsize + scorers_bytes)
         self.first_function_node = 1 + terminals
-        self.nodes = np.zeros(self.first_function_node + FIRST_LIMIT, NODE)
+        self.nodes = np.zeros(self.first_function_node, NODE)
         leaves = self.nodes[1 : self.first_function_node]
         leaves["count"][:, TERMINALS] = leaves["depth"] = 1
         leaves["primitive"] = range(functions, functions + terminals)
         self.clear()
 
     def clear(self) -> None:
-        self.used, self.limit = self.first_function_node, FIRST_LIMIT
+        self.used, self.limit = self.first_function_node, self.first_limit
 
     def reserve(self, extra: int) -> None:
         if self.used + extra > MOST_NODES:
@@ -50,24 +56,36 @@ class Arena:
     def is_full(self) -> bool:
         return self.used > self.limit
 
-    def compact(self, *live: np.ndarray) -> None:
-        """Drop the nodes that no root in `live` reaches, and renumber the rest, in `live` too."""
+    def compact(self, *live: np.ndarray) -> np.ndarray:
+        """Drop the nodes that no root in `live` reaches. Returns where each of the rest went."""
         places = np.zeros(self.used, np.uint32)
         for roots in live:
             places[roots] = 1
         self.used = _compact(self.nodes, self.first_function_node, places)
-        for roots in live:
-            roots[:] = places[roots]
-        self.limit = max(FIRST_LIMIT, 4 * self.used)
+        self.limit = max(self.first_limit, GROWTH * self.used)
+        return places
 
 
 def with_room(array: np.ndarray, rows: int, keep: int = 0) -> np.ndarray:
     """`array` if it has that many rows; otherwise a larger one with the same first `keep` rows."""
     if rows <= len(array):
         return array
-    larger = np.empty((rows + rows // 2, *array.shape[1:]), array.dtype)
+    shape = (rows + rows // 2, *array.shape[1:])
+    memory = np.empty(math.prod(shape) * array.itemsize + CACHE_LINE, np.uint8)
+    # NumPy aligns to 16 bytes only, so every other node would lie across two cache lines.
+    larger = np.ndarray(shape, array.dtype, memory, offset=-memory.ctypes.data % CACHE_LINE)
     larger[:keep] = array[:keep]
     return larger
+
+
+@inline
+def counts(nodes: np.ndarray, node: int) -> int:
+    return nodes[unsigned(node)].counts
+
+
+@inline
+def of_kind(both_counts: int, kind: int) -> int:
+    return both_counts >> 32 * kind & 0xFFFFFFFF
 
 
 @inline
@@ -83,20 +101,6 @@ def size(nodes: np.ndarray, node: int) -> int:
 @inline
 def child(nodes: np.ndarray, node: int, slot: int) -> int:
     return int(np.int64(nodes[unsigned(node)].children[unsigned(slot)]))
-
-
-@inline
-def measure(nodes: np.ndarray, node: int) -> None:
-    """Fill in a function node's counts and depth from its children's."""
-    functions, terminals, depth = 1, 0, 0
-    for slot in range(MAX_ARITY):
-        below = child(nodes, node, slot)
-        functions += count(nodes, below, FUNCTIONS)
-        terminals += count(nodes, below, TERMINALS)
-        depth = max(depth, nodes[below].depth)
-    nodes[node].count[FUNCTIONS] = functions
-    nodes[node].count[TERMINALS] = terminals
-    nodes[node].depth = depth + 1
 
 
 @kernel

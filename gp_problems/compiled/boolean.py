@@ -1,4 +1,4 @@
-"""The Boolean problems: a node's outputs on all cases are the bits of a few words.
+"""The Boolean problems: a set of cases is the bits of a few words.
 
 A child differs from its parent on the cases where the graft differs from the cut, and where every
 node above them passes that change on. So its error needs none of its own nodes.
@@ -12,24 +12,25 @@ import numpy as np
 
 from gp_problems.algorithm import Algorithm
 from gp_problems.boolean import BooleanProblem
-from gp_problems.compiled.arena import Arena, child, with_room
-from gp_problems.compiled.brood import Brood, step_of
+from gp_problems.compiled.arena import MAX_ARITY, Arena, child, with_room
+from gp_problems.compiled.brood import Brood, as_step
 from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
 
 ARGUMENTS = 3  # the most that a function may take
-OTHER_SLOTS = np.array([(1, 2), (0, 2), (0, 1)], np.uint32)
+# Each node has four sets of cases. The first three are those on which it passes on a change of
+# that argument, and the last is those on which its output is true.
+OUTPUT = ARGUMENTS
 
 
 class Logic(NamedTuple):
-    """The functions' truth tables, taken from DEAP's functions, as words of all ones or zeros."""
-
-    answers: np.ndarray  # (functions, values of the three arguments)
-    passes_on: np.ndarray  # (functions, slots, values of the other two): does this slot matter?
+    # Each function of a, b and c is an exclusive or of some of 1, c, b, bc, a, ac, ab and abc.
+    terms: np.ndarray  # (functions, 8): all ones for a term that it has, otherwise 0
     binary: bool  # no function has a third argument
     target: np.ndarray
     all_cases: np.ndarray  # the last word may have bits to spare
+    wrong: np.ndarray  # (individuals, words): where the last `score` found them wrong
 
 
 class BooleanScorer(Scorer):
@@ -42,37 +43,40 @@ class BooleanScorer(Scorer):
         tables = np.array([_truth_table(primitives.context[f.name], f.arity) for f in functions])
         if not np.isin(tables, (False, True)).all():
             raise NotReplayable(problem, "a function returns more than true and false")
-        passes_on = [tables.take(0, 1 + slot) != tables.take(1, 1 + slot) for slot in range(3)]
+        target = _words(map(problem.answer, cases))
         self.logic = Logic(
-            answers=-tables.reshape(-1, 8).astype(np.int64),
-            passes_on=-np.stack(passes_on, axis=1).reshape(-1, ARGUMENTS, 4).astype(np.int64),
+            terms=-np.array([_terms(table) for table in tables], np.int64),
             binary=arity <= 2,
-            target=_words(map(problem.answer, cases)),
+            target=target,
             all_cases=_words(True for _ in cases),
+            wrong=np.empty((algorithm.population, len(target)), np.int64),
         )
-        self.cases = len(cases)
-        empty = np.zeros_like(self.logic.target)
-        self.outputs = np.array([empty, *map(_words, zip(*cases, strict=True))])  # of each node
-        self.first_function_node = len(self.outputs)
-        self.wrong = np.empty((algorithm.population, len(empty)), np.int64)  # of each individual
+        self.cases, self.first_function_node = len(cases), 1 + len(primitives.arguments)
+        self.sets = np.zeros((self.first_function_node, MAX_ARITY * len(target)), np.int64)
+        self.sets[1:, OUTPUT * len(target) :] = list(map(_words, zip(*cases, strict=True)))
+        self.bytes_per_node = self.sets[0].nbytes
 
     def forget_nodes(self) -> None:
         self.known = self.first_function_node
 
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
-        self.outputs = with_room(self.outputs, arena.used, keep=self.known)
-        _evaluate_nodes(arena.nodes, self.known, arena.used, self.logic, self.outputs)
-        _score_children(arena.nodes, brood, self.logic, self.outputs, self.wrong, errors)
+        self.sets = with_room(self.sets, arena.used, keep=self.known)
+        _score(arena.nodes, self.known, arena.used, brood, self.logic, self.sets.ravel(), errors)
         self.known = arena.used
 
     def case_errors(self) -> np.ndarray:
-        as_bytes = self.wrong.astype("<i8", copy=False).view(np.uint8)
+        as_bytes = self.logic.wrong.astype("<i8", copy=False).view(np.uint8)
         return np.unpackbits(as_bytes, axis=1, count=self.cases, bitorder="little")
 
 
-def _truth_table(function: Callable[..., bool], arity: int) -> np.ndarray:
-    rows = product((False, True), repeat=ARGUMENTS)
-    return np.reshape([function(*row[:arity]) for row in rows], (2,) * ARGUMENTS)
+def _truth_table(function: Callable[..., bool], arity: int) -> list[bool]:
+    return [function(*row[:arity]) for row in product((False, True), repeat=ARGUMENTS)]
+
+
+def _terms(table: np.ndarray) -> list[int]:
+    """A function has a term if it is true an odd number of times with only its arguments free."""
+    rows = range(len(table))
+    return [sum(int(table[row]) for row in rows if row | term == term) % 2 for term in rows]
 
 
 def _words(bits: Iterable[bool]) -> np.ndarray:
@@ -80,81 +84,84 @@ def _words(bits: Iterable[bool]) -> np.ndarray:
     return np.pad(packed, (0, -len(packed) % 8)).view("<i8").astype(np.int64)
 
 
-@inline
-def _choose(condition: int, when_false: int, when_true: int) -> int:
-    """For each of a word's bits. Looking functions up so leaves no branch to mispredict."""
-    return when_false ^ (condition & (when_false ^ when_true))
-
-
 @kernel
+def _score(
+    nodes: np.ndarray,
+    known: int,
+    used: int,
+    brood: Brood,
+    logic: Logic,
+    sets: np.ndarray,
+    errors: np.ndarray,
+) -> None:
+    words = len(logic.target)
+    if words == 1:  # as at the paper's settings: the compiler makes copies without loops over words
+        _evaluate_nodes(nodes, known, used, logic, sets, 1)
+        _score_children(brood, logic, sets, 1, errors)
+    else:
+        _evaluate_nodes(nodes, known, used, logic, sets, words)
+        _score_children(brood, logic, sets, words, errors)
+
+
+@inline
+def _at(step: int, word: int, words: int) -> int:
+    return np.uint64(step * words + word)  # type: ignore[return-value]
+
+
+@inline
+def _output(sets: np.ndarray, node: int, word: int, words: int) -> int:
+    return sets[_at(as_step(node, OUTPUT), word, words)]
+
+
+@inline
 def _evaluate_nodes(
-    nodes: np.ndarray, first: int, stop: int, logic: Logic, outputs: np.ndarray
+    nodes: np.ndarray, known: int, used: int, logic: Logic, sets: np.ndarray, words: int
 ) -> None:
-    if len(logic.target) == 1:  # the compiler makes a copy without the loops over words
-        _evaluate_words(nodes, first, stop, logic, outputs, 1)
-    else:
-        _evaluate_words(nodes, first, stop, logic, outputs, len(logic.target))
-
-
-@inline
-def _evaluate_words(
-    nodes: np.ndarray, first: int, stop: int, logic: Logic, outputs: np.ndarray, words: int
-) -> None:
-    for node in range(first, stop):
-        table = logic.answers[nodes[unsigned(node)].primitive]
+    """One formula serves for every function, which leaves no branch to mispredict."""
+    for node in range(known, used):
+        has, first = logic.terms[nodes[unsigned(node)].primitive], as_step(unsigned(node), 0)
+        one, only_c, only_b, bc, only_a, ac, ab, abc = (
+            has[0],
+            has[1],
+            has[2],
+            has[3],
+            has[4],
+            has[5],
+            has[6],
+            has[7],
+        )
+        left, middle, right = child(nodes, node, 0), child(nodes, node, 1), child(nodes, node, 2)
         for word in range(words):
-            a, b = outputs[child(nodes, node, 0), word], outputs[child(nodes, node, 1), word]
-            output = _choose(a, _choose(b, table[0], table[2]), _choose(b, table[4], table[6]))
+            a, b = _output(sets, left, word, words), _output(sets, middle, word, words)
+            constant, with_a, with_b, with_ab = one, only_a, only_b, ab
             if not logic.binary:
-                other = _choose(a, _choose(b, table[1], table[3]), _choose(b, table[5], table[7]))
-                output = _choose(outputs[child(nodes, node, 2), word], output, other)
-            outputs[unsigned(node), word] = output
-
-
-@kernel
-def _score_children(
-    nodes: np.ndarray,
-    brood: Brood,
-    logic: Logic,
-    outputs: np.ndarray,
-    wrong: np.ndarray,
-    errors: np.ndarray,
-) -> None:
-    if len(logic.target) == 1:
-        _score_words(nodes, brood, logic, outputs, wrong, errors, 1)
-    else:
-        _score_words(nodes, brood, logic, outputs, wrong, errors, len(logic.target))
+                c = _output(sets, right, word, words)
+                constant, with_a = one ^ (only_c & c), only_a ^ (ac & c)
+                with_b, with_ab = only_b ^ (bc & c), ab ^ (abc & c)
+                sets[_at(first + 2, word, words)] = only_c ^ (bc & b) ^ (a & (ac ^ (abc & b)))
+            passes_a = with_a ^ (with_ab & b)
+            sets[_at(first, word, words)] = passes_a
+            sets[_at(first + 1, word, words)] = with_b ^ (with_ab & a)
+            sets[_at(first + OUTPUT, word, words)] = constant ^ (with_b & b) ^ (passes_a & a)
 
 
 @inline
-def _score_words(
-    nodes: np.ndarray,
-    brood: Brood,
-    logic: Logic,
-    outputs: np.ndarray,
-    wrong: np.ndarray,
-    errors: np.ndarray,
-    words: int,
+def _score_children(
+    brood: Brood, logic: Logic, sets: np.ndarray, words: int, errors: np.ndarray
 ) -> None:
-    for individual, birth in enumerate(brood.births):
-        changed = wrong[individual]
+    for individual in range(len(errors)):
+        birth, error = brood.births[individual], 0
+        root = either(birth.level > 0, brood.paths[0, individual] // MAX_ARITY, birth.cut)
         for word in range(words):
-            changed[word] = outputs[birth.cut, word] ^ outputs[birth.graft, word]
-        for level in range(birth.level):
-            node, slot = step_of(brood.paths, individual, level)
-            table = logic.passes_on[nodes[node].primitive, slot]
-            first = child(nodes, node, OTHER_SLOTS[slot, 0])
-            second = child(nodes, node, OTHER_SLOTS[slot, 1])
-            for word in range(words):
-                passed = _choose(outputs[first, word], table[0], table[2])
-                if not logic.binary:
-                    other = _choose(outputs[first, word], table[1], table[3])
-                    passed = _choose(outputs[second, word], passed, other)
-                changed[word] &= passed
-        root = unsigned(either(birth.level > 0, step_of(brood.paths, individual, 0)[0], birth.cut))
-        error = 0
-        for word in range(words):
-            output = outputs[root, word] ^ changed[word]
-            wrong[individual, word] = (output ^ logic.target[word]) & logic.all_cases[word]
-            error += count_ones(wrong[individual, word])
+            changed = _output(sets, birth.cut, word, words) ^ _output(
+                sets, birth.graft, word, words
+            )
+            level = 0
+            while level < birth.level:
+                changed &= sets[_at(brood.paths[unsigned(level), individual], word, words)]
+                level += 1
+            output = _output(sets, root, word, words) ^ changed
+            wrong = (output ^ logic.target[word]) & logic.all_cases[word]
+            logic.wrong[individual, word] = wrong
+            error += count_ones(wrong)
         errors[individual] = error

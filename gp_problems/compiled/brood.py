@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, count
+from gp_problems.compiled.arena import MAX_ARITY, child, counts
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
 NO_DONOR = 0xFFFFFFFF  # in the birth of a mutant, whose graft is new
@@ -21,15 +21,16 @@ BIRTH = np.dtype(
         ("level", np.uint32),  # the number of nodes above the cut
         ("leaves_before_cut", np.uint32),
         ("leaves_before_graft", np.uint32),
-        ("count", np.uint32, 2),  # the child's nodes of each kind
-    ]
+        ("counts", np.int64),  # the child's, as in a node
+    ],
+    align=True,
 )
 
 
 class Brood(NamedTuple):
     births: np.ndarray
-    paths: np.ndarray  # (children, levels): the steps from each parent's root down to the cut
-    roots: np.ndarray  # of the children that are built
+    paths: np.ndarray  # (levels, children): the steps from each parent's root down to the cut
+    roots: np.ndarray  # of the trees built last: generation 0, or the parents
 
 
 @inline
@@ -41,7 +42,7 @@ def as_step(node: int, slot: int) -> int:
 @inline
 def step_of(paths: np.ndarray, individual: int, level: int) -> tuple[int, int]:
     """The node and the slot."""
-    step = int(np.int64(paths[unsigned(individual), unsigned(level)]))
+    step = int(np.int64(paths[unsigned(level), unsigned(individual)]))
     return step // MAX_ARITY, step % MAX_ARITY
 
 
@@ -50,32 +51,27 @@ def start_from_roots(nodes: np.ndarray, brood: Brood) -> None:
     """Describe generation 0 as copies of its trees."""
     for individual, root in enumerate(brood.roots):
         birth = brood.births[individual]
-        birth.cut, birth.graft, birth.level = root, root, 0
-        birth.count[FUNCTIONS] = count(nodes, root, FUNCTIONS)
-        birth.count[TERMINALS] = count(nodes, root, TERMINALS)
+        birth.cut, birth.graft, birth.level, birth.counts = root, root, 0, counts(nodes, root)
 
 
 @kernel
-def build(nodes: np.ndarray, used: int, brood: Brood, individuals: np.ndarray, binary: bool) -> int:
+def build(
+    nodes: np.ndarray, used: int, brood: Brood, individuals: np.ndarray, slots: tuple[int, ...]
+) -> int:
     """Copy the paths of these children, each with its graft at the end, and fill in their roots.
 
     All else is shared with the parents. Returns the number of nodes then in use.
     """
     for individual in individuals:
         birth = brood.births[individual]
-        subtree = int(np.int64(birth.graft))
-        # Every node on the path grows alike, which is quicker than `measure` summing its children.
-        more_functions = count(nodes, subtree, FUNCTIONS) - count(nodes, birth.cut, FUNCTIONS)
-        more_terminals = count(nodes, subtree, TERMINALS) - count(nodes, birth.cut, TERMINALS)
-        depth = int(np.int64(nodes[birth.graft].depth))
+        subtree, depth = int(np.int64(birth.graft)), int(np.int64(nodes[birth.graft].depth))
+        growth = counts(nodes, birth.graft) - counts(nodes, birth.cut)
         for level in range(birth.level - 1, -1, -1):
             node, slot = step_of(brood.paths, individual, level)
-            depth = 1 + max(depth, depth_beside(nodes, node, slot, binary))
+            depth = 1 + max(depth, depth_beside(nodes, node, slot, slots))
             nodes[unsigned(used)] = nodes[node]
             new = nodes[unsigned(used)]
-            new.children[slot], new.depth = subtree, depth
-            new.count[FUNCTIONS] = count(nodes, node, FUNCTIONS) + more_functions
-            new.count[TERMINALS] = count(nodes, node, TERMINALS) + more_terminals
+            new.children[slot], new.counts, new.depth = subtree, counts(nodes, node) + growth, depth
             subtree = used
             used += 1
         brood.roots[individual] = subtree
@@ -83,10 +79,9 @@ def build(nodes: np.ndarray, used: int, brood: Brood, individuals: np.ndarray, b
 
 
 @inline
-def depth_beside(nodes: np.ndarray, node: int, slot: int, binary: bool) -> int:
+def depth_beside(nodes: np.ndarray, node: int, slot: int, slots: tuple[int, ...]) -> int:
     """The depth of a node's deepest child but the one in `slot`."""
-    children = nodes[node].children
-    depth = nodes[children[slot ^ 1]].depth
-    if not binary:
-        depth = max(depth, nodes[children[slot ^ 2]].depth, nodes[children[slot ^ 3]].depth)
-    return int(np.int64(depth))
+    depth = 0
+    for other in range(len(slots) - 1):
+        depth = max(depth, nodes[child(nodes, node, other + (other >= slot))].depth)
+    return depth

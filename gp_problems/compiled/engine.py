@@ -14,7 +14,7 @@ from gp_problems.compiled.breeding import Breeder
 from gp_problems.compiled.brood import start_from_roots
 from gp_problems.compiled.initialization import Grammar, InitialPopulation
 from gp_problems.compiled.scorers import make_scorer
-from gp_problems.compiled.selection import Tournament, elites, lexicase_selector
+from gp_problems.compiled.selection import elites, lexicase_selector, tournament_selector
 from gp_problems.history import History
 from gp_problems.problem import Problem, functions_of, terminals_of
 
@@ -34,12 +34,13 @@ class CompiledEngine:
         functions, terminals = functions_of(primitive_set), terminals_of(primitive_set)
         self.primitives = functions + terminals
         grammar = Grammar.of([node.arity for node in self.primitives])
-        self.arena = Arena(len(functions), len(terminals))
+        self.arena = Arena(len(functions), len(terminals), self.scorer.bytes_per_node)
         self.initial_population = InitialPopulation(grammar, algorithm.population)
         self.breeder = Breeder(algorithm, grammar, self.arena)
-        self.errors = np.empty(algorithm.population, np.float32)
-        self.tournament = Tournament(self.errors.view(np.int32), algorithm.tournament_size)
-        self.best_root = np.zeros(1, np.uint32)  # an array, so that compacting can renumber it
+        self.tournament, self.errors = tournament_selector(
+            algorithm.population, algorithm.tournament_size
+        )
+        self.best_root = 0
 
     def evolve(self, seed: int) -> History:
         try:
@@ -57,10 +58,10 @@ class CompiledEngine:
             best_errors.append(self.errors.item(champion))
             mean_sizes.append(total_size / self.algorithm.population)
             if best_errors[-1] < lowest_error:
-                lowest_error, self.best_root[0] = best_errors[-1], self.breeder.built(champion)
+                lowest_error, self.best_root = best_errors[-1], self.breeder.built(champion)
             if success := self.problem.is_solved(best_errors[-1]):
                 break
-        return History(success, best_errors, mean_sizes, self._tree(self.best_root.item()))
+        return History(success, best_errors, mean_sizes, self._tree(self.best_root))
 
     def _generation_0(self, stream: np.ndarray) -> int:
         """Make and score it. Returns its number of nodes, as `_next_generation` does."""
@@ -74,11 +75,10 @@ class CompiledEngine:
     def _next_generation(self, stream: np.ndarray) -> int:
         count = self.algorithm.elites
         best = elites(self.errors, count) if count else NO_ELITES
-        self.breeder.choose_parents(stream, self._selector(), best)
-        if self.arena.is_full() or self.scorer.is_full():
-            self.arena.compact(self.best_root, *self.breeder.live_trees())
+        total_size = _checked(self.breeder.breed(stream, self._selector(), best))
+        if self.arena.is_full():
+            self.best_root = self.breeder.compact(self.best_root)
             self.scorer.forget_nodes()
-        total_size = _checked(self.breeder.make_children())
         self.scorer.score(self.arena, self.breeder.brood, self.errors)
         return total_size
 

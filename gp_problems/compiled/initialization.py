@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from gp_problems.algorithm import DUPLICATE_RETRIES, MAX_INITIAL_DEPTH, MIN_INITIAL_DEPTH
-from gp_problems.compiled.arena import MAX_ARITY, Arena, measure
+from gp_problems.compiled.arena import MAX_ARITY, Arena, counts
 from gp_problems.compiled.jit import either, inline, kernel, unsigned
 from gp_problems.compiled.twister import below, next_word, spare_bits, uniform
 
@@ -147,11 +147,12 @@ def plant(grammar: Grammar, row: np.ndarray, nodes: np.ndarray, used: int) -> tu
         arity = int(np.int64(grammar.arities[primitive]))
         subtree = 1 + primitive - grammar.functions
         if arity:
-            subtree, node = used, nodes[unsigned(used)]
-            node.primitive = primitive
+            subtree, node, total, depth = used, nodes[unsigned(used)], 1, 0
             for slot in range(MAX_ARITY):
-                node.children[slot] = either(slot < arity, subtrees[unsigned(top - slot)], 0)
-            measure(nodes, unsigned(used))
+                below = unsigned(either(slot < arity, subtrees[unsigned(top - slot)], 0))
+                node.children[slot] = below
+                total, depth = total + counts(nodes, below), max(depth, nodes[below].depth)
+            node.counts, node.depth, node.primitive = total, depth + 1, primitive
             used += 1
         top += 1 - arity
         subtrees[unsigned(top)] = subtree

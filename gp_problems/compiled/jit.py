@@ -15,6 +15,7 @@ import numba
 import numpy as np
 import platformdirs
 from llvmlite import binding as llvm
+from llvmlite import ir
 from numba.core.serialize import dumps
 from numba.extending import intrinsic, overload
 
@@ -80,7 +81,7 @@ def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it."""
     others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
     try:
-        compiled = numba.njit(function, cache=True, **_OPTIONS)
+        compiled = numba.njit(function, cache=True, forceinline=False, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = others_folder
     name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
@@ -122,7 +123,10 @@ def either(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
     """
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        choice = builder.select(*arguments)
+        # An empty piece of assembly hides a value's origin, which LLVM might move into a branch.
+        hidden = ir.FunctionType(ir.IntType(64), [ir.IntType(64)])
+        values = [builder.asm(hidden, "", "=r,0", [value], False) for value in arguments[1:]]
+        choice = builder.select(arguments[0], *values)
         choice.set_metadata("unpredictable", builder.module.add_metadata([]))
         return choice
 
@@ -133,3 +137,9 @@ def either(typing: Any, condition: Any, when_true: Any, when_false: Any) -> Any:
 def count_ones(typing: Any, word: Any) -> Any:
     """`int.bit_count`, for the 64 bits of a word."""
     return numba.int64(numba.int64), lambda context, builder, _, words: builder.ctpop(*words)
+
+
+@intrinsic
+def keep_apart(typing: Any) -> Any:
+    """Keep LLVM from copying the calling function into each of its callers."""
+    return numba.void(), lambda context, builder, *_: builder.function.attributes.add("noinline")

@@ -1,6 +1,13 @@
-"""Regression: the twin of `Regression.error_function`."""
+"""Regression: the twin of `Regression.error_function`.
 
+Every node has its exact outputs at the run's points. A child has no nodes, and its error is needed
+only in single precision. So it is estimated, with bounds, and computed in full only if the bounds
+round to two different numbers.
+"""
+
+import math
 import random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,12 +15,26 @@ from gp_problems import regression
 from gp_problems.algorithm import Algorithm
 from gp_problems.compiled.arena import Arena, child, with_room
 from gp_problems.compiled.brood import Brood, step_of
-from gp_problems.compiled.jit import either, inline, kernel, unsigned
-from gp_problems.compiled.output_cache import OPERATIONS, OutputCache, OutputStore, outputs_of
+from gp_problems.compiled.estimates import SLACK, error_range, estimate
+from gp_problems.compiled.exact_outputs import HASH_BITS, OPERATIONS, apply, evaluate_nodes
+from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.lanes import LANES, filled, load
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
 
 _point_error = inline(regression.point_error)
+
+
+class Cases(NamedTuple):
+    """Rows of points are padded to whole blocks of LANES."""
+
+    points: int
+    targets: np.ndarray
+    in_use: np.ndarray  # 1 at a point, and 0 in the padding
+    operations: np.ndarray  # of each function
+    scratch: np.ndarray  # two rows
+    recent: np.ndarray  # see `evaluate_nodes`
+    errors: np.ndarray  # (individuals, points) for lexicase, which needs them exact; else empty
 
 
 class RegressionScorer(Scorer):
@@ -23,91 +44,97 @@ class RegressionScorer(Scorer):
         functions = [(primitives.context[f.name], f.arity) for f in functions_of(primitives)]
         if unknown := [function for function in functions if function not in OPERATIONS]:
             raise NotReplayable(problem, f"it has no twin of the function {unknown[0][0].__name__}")
-        self.operations = np.array([OPERATIONS.index(function) for function in functions], np.uint8)
-        self.variables = len(primitives.arguments)
-        self.store = OutputStore(self.variables, problem.points)
-        self.of_node = np.arange(1 + self.variables, dtype=np.uint32)  # the row of its outputs
-        self.of_individual = np.empty(algorithm.population, np.uint32)
+        points, width = problem.points, math.ceil(problem.points / LANES) * LANES
+        self.cases = Cases(
+            points,
+            targets=np.zeros(width),
+            in_use=(np.arange(width) < points).astype(float),
+            operations=np.array([OPERATIONS.index(function) for function in functions], np.uint8),
+            scratch=np.zeros((2, width)),
+            recent=np.zeros(1 << HASH_BITS, np.uint32),
+            errors=np.empty((algorithm.population * (algorithm.selection == "lexicase"), points)),
+        )
+        self.first_function_node = 1 + len(primitives.arguments)
+        self.outputs = np.zeros((self.first_function_node, width))  # of each node
+        self.bytes_per_node = self.outputs[0].nbytes
 
     def start_run(self, generator: random.Random) -> None:
         points, targets = zip(*self.problem.draw_cases(generator.random), strict=True)
-        if len(points) != self.problem.points:
+        if len(points) != self.cases.points:
             raise NotReplayable(self.problem, "it draws more or fewer cases than `points`")
-        self.targets = np.array(targets, float)
-        self.store.cache.values[1 : 1 + self.variables] = np.transpose(points)
+        self.cases.targets[: len(points)] = targets
+        self.outputs[1 : self.first_function_node, : len(points)] = np.transpose(points)
         super().start_run(generator)
 
     def forget_nodes(self) -> None:
-        self.known = 1 + self.variables
-        self.store.clear()
-
-    def is_full(self) -> bool:
-        return self.store.is_full()
+        self.known = self.first_function_node
 
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
-        self.of_node = with_room(self.of_node, arena.used, keep=self.known)
-        cache = self.store.reserve(arena.used - self.known + int(brood.births["level"].sum()))
-        _evaluate_nodes(arena.nodes, self.known, arena.used, self.operations, cache, self.of_node)
-        _score_children(
-            arena.nodes,
-            brood,
-            self.operations,
-            cache,
-            self.of_node,
-            self.targets,
-            self.of_individual,
-            errors,
-        )
+        self.outputs = with_room(self.outputs, arena.used, keep=self.known)
+        _score(arena.nodes, self.known, arena.used, brood, self.cases, self.outputs, errors)
         self.known = arena.used
 
     def case_errors(self) -> np.ndarray:
-        errors = self.store.cache.values[self.of_individual]
-        _to_errors(errors, self.targets)
-        return errors
+        return self.cases.errors
 
 
 @kernel
-def _evaluate_nodes(
+def _score(
     nodes: np.ndarray,
-    first: int,
-    stop: int,
-    operations: np.ndarray,
-    cache: OutputCache,
-    of_node: np.ndarray,
-) -> None:
-    for node in range(first, stop):
-        a, b = of_node[child(nodes, node, 0)], of_node[child(nodes, node, 1)]
-        of_node[node] = outputs_of(cache, operations[nodes[node].primitive], a, b)
-
-
-@kernel
-def _score_children(
-    nodes: np.ndarray,
+    known: int,
+    used: int,
     brood: Brood,
-    operations: np.ndarray,
-    cache: OutputCache,
-    of_node: np.ndarray,
-    targets: np.ndarray,
-    of_individual: np.ndarray,
+    cases: Cases,
+    outputs: np.ndarray,
     errors: np.ndarray,
 ) -> None:
-    for individual, birth in enumerate(brood.births):
-        row = of_node[birth.graft]
+    evaluate_nodes(nodes, known, used, cases.operations, outputs, cases.points, cases.recent)
+    for individual in range(len(errors)):
+        if not len(cases.errors):
+            least, most = _error_range(nodes, brood, individual, cases, outputs)
+            errors[individual] = most
+            if np.float32(least) == np.float32(most):
+                continue
+        errors[individual] = _exact_error(nodes, brood, individual, cases, outputs)
+
+
+@inline
+def _error_range(
+    nodes: np.ndarray, brood: Brood, individual: int, cases: Cases, outputs: np.ndarray
+) -> tuple[float, float]:
+    """Bounds on a child's error, by climbing from its graft to the root."""
+    birth, least, most = brood.births[individual], 0.0, 0.0
+    for start in range(0, cases.points, LANES):
+        value, radius = load(outputs[birth.graft], start), filled(0)
         for level in range(birth.level - 1, -1, -1):
             node, slot = step_of(brood.paths, individual, level)
-            other = of_node[child(nodes, node, 1 - slot)]
-            a, b = unsigned(either(slot, other, row)), unsigned(either(slot, row, other))
-            row = outputs_of(cache, operations[nodes[node].primitive], a, b)
-        if cache.errors[row] < 0:
-            total = 0.0
-            for point in range(len(targets)):
-                total += _point_error(cache.values[row, point], targets[point])
-            cache.errors[row] = total
-        of_individual[individual], errors[individual] = row, cache.errors[row]
+            operation = cases.operations[nodes[node].primitive]
+            other = load(outputs[child(nodes, node, 1 - slot)], start)
+            value, radius = estimate(operation, slot, value, radius, other)
+        low, high = error_range(
+            value, radius, load(cases.targets, start), load(cases.in_use, start)
+        )
+        least, most = least + low, most + high
+    rounding = most * SLACK  # of a sum of up to 1,000 points, in any order
+    return least - rounding, most + rounding
 
 
-@kernel
-def _to_errors(outputs: np.ndarray, targets: np.ndarray) -> None:
-    for row in outputs:
-        for point in range(len(targets)):
-            row[point] = _point_error(row[point], targets[point])
+@inline
+def _exact_error(
+    nodes: np.ndarray, brood: Brood, individual: int, cases: Cases, outputs: np.ndarray
+) -> float:
+    birth = brood.births[individual]
+    own = outputs[birth.graft]
+    for level in range(birth.level - 1, -1, -1):
+        node, slot = step_of(brood.paths, individual, level)
+        other, result = outputs[child(nodes, node, 1 - slot)], cases.scratch[level % 2]
+        a, b = (other, own) if slot else (own, other)
+        apply(cases.operations[nodes[node].primitive], a, b, result, cases.points)
+        own = result
+    total = 0.0
+    for point in range(cases.points):
+        error = _point_error(own[point], cases.targets[point])
+        total += error
+        if len(cases.errors):
+            cases.errors[individual, point] = error
+    return total

@@ -25,6 +25,8 @@ class Scorer(ABC):
     It reuses what it learnt from earlier generations of the same run.
     """
 
+    bytes_per_node = 0  # that it keeps: the more, the sooner dead nodes are dropped
+
     def start_run(self, generator: random.Random) -> None:
         """Take the draws that `Problem.error_function` takes."""
         self.forget_nodes()
@@ -32,10 +34,6 @@ class Scorer(ABC):
     @abstractmethod
     def forget_nodes(self) -> None:
         """The arena's nodes have been renumbered."""
-
-    def is_full(self) -> bool:
-        """Whether it holds so much on dead nodes that the arena should be compacted."""
-        return False
 
     def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         """Fill in the `errors` of generation 0, whose trees are all built."""

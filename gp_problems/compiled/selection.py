@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from gp_problems.compiled.jit import count_ones, either, implements, inline, kernel, unsigned
-from gp_problems.compiled.twister import below
+from gp_problems.compiled.twister import below, next_words, spare_bits
 
 
 def select(selector: Any, stream: np.ndarray) -> int:
@@ -17,17 +17,28 @@ def select(selector: Any, stream: np.ndarray) -> int:
 class Tournament(NamedTuple):
     # Errors are never negative, so as integers their bits sort as they do, and compare faster.
     error_bits: np.ndarray
+    population: int
     size: int
+
+
+def tournament_selector(population: int, size: int) -> tuple[Tournament, np.ndarray]:
+    """With the array that it reads the errors from. Draws past its end meet an infinite error."""
+    padded = np.full(1 << population.bit_length(), np.inf, np.float32)
+    return Tournament(padded.view(np.int32), population, size), padded[:population]
 
 
 @implements(select, Tournament)
 def tournament(selector: Tournament, stream: np.ndarray) -> int:
+    error_bits, population, missing = selector
     best, winner = 1 << 62, 0
-    for _ in range(selector.size):
-        entrant = below(stream, len(selector.error_bits))
-        error = selector.error_bits[unsigned(entrant)]
-        winner = either(error < best, entrant, winner)
-        best = min(best, error)
+    while missing:
+        position, stop = next_words(stream, missing)
+        while position < stop:
+            entrant = unsigned(stream[np.uint64(position)] >> spare_bits(population))
+            position += 1
+            missing -= entrant < unsigned(population)
+            error = np.int64(error_bits[entrant])
+            winner, best = either(error < best, entrant, winner), either(error < best, error, best)
     return winner
 
 

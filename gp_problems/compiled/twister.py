@@ -1,11 +1,12 @@
 """Python's `random`, draw for draw: the Mersenne Twister and the ways that Python uses it."""
 
 import random
+import struct
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.jit import inline, keep_apart, kernel, unsigned
 
 WORDS = 624
 LAG = 397
@@ -17,9 +18,9 @@ POSITION = 2 * WORDS
 
 def take_over(generator: random.Random) -> np.ndarray:
     """A stream that goes on from where `generator` stands."""
-    *state, position = generator.getstate()[1]
+    words = np.frombuffer(struct.pack(f"{WORDS + 1}I", *generator.getstate()[1]), np.uint32)
     stream = np.empty(POSITION + 1, np.uint32)
-    stream[:WORDS], stream[POSITION] = state, position
+    stream[:WORDS], stream[POSITION] = words[:WORDS], words[WORDS]
     _temper(stream)
     return stream
 
@@ -42,6 +43,7 @@ def _twist_word(stream: np.ndarray, i: int, following: int, lagged: int) -> None
 
 @kernel
 def _next_block(stream: np.ndarray) -> None:
+    keep_apart()
     # Split where the indices wrap around, so that each loop vectorises.
     for i in range(WORDS - LAG):
         _twist_word(stream, i, i + 1, i + LAG)
@@ -59,6 +61,16 @@ def next_word(stream: np.ndarray) -> int:
     position = stream[POSITION]
     stream[POSITION] = position + 1
     return int(np.int64(stream[BLOCK + position]))
+
+
+@inline
+def next_words(stream: np.ndarray, most: int) -> tuple[int, int]:
+    """Take one word or more, up to that many. Returns where in `stream` they start and stop."""
+    if stream[POSITION] == WORDS:
+        _next_block(stream)
+    start = stream[POSITION]
+    stream[POSITION] = stop = unsigned(min(start + most, WORDS))
+    return BLOCK + start, BLOCK + stop
 
 
 @inline

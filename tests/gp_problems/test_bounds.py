@@ -7,9 +7,9 @@ import sys
 EXTREMES = """
 import numpy as np
 from gp_problems.catalogue import PROBLEMS, evolver
-from gp_problems.compiled import arena, output_cache
+from gp_problems.compiled import arena
 
-arena.FIRST_LIMIT = output_cache.FIRST_LIMIT = 1
+arena.FIRST_LIMIT = 1
 mutation = dict(crossover_rate=0, mutation_rate=1)
 lexicase = dict(selection="lexicase", generations=3)
 cases = [

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numba
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,7 @@ from hypothesis import strategies as st
 from gp_problems.algorithm import Algorithm
 from gp_problems.ant import Ant
 from gp_problems.catalogue import PROBLEMS, configure, evolver, make_engine
-from gp_problems.compiled import arena, engine, output_cache, twister
+from gp_problems.compiled import arena, engine, twister
 from gp_problems.experiment import Experiment
 from gp_problems.parity import Parity
 from gp_problems.problem import Problem, input_terminals
@@ -76,7 +77,6 @@ def test_on_varied_settings(name, data, seed):
 @pytest.mark.parametrize("operators", [{}, {"mutation_rate": 0.1, "elites": 2}])
 def test_on_long_runs_in_storage_that_keeps_filling_up(name, operators, monkeypatch):
     monkeypatch.setattr(arena, "FIRST_LIMIT", 1)
-    monkeypatch.setattr(output_cache, "FIRST_LIMIT", 1)
     assert_same_runs(*configure(name, {"population": 31, "generations": 40, **operators}), [1])
 
 
@@ -91,17 +91,16 @@ def test_on_a_generation_0_with_many_duplicates_to_draw_again():
     assert_same_runs(*configure("regression", {"population": 2000, "generations": 0}), [1])
 
 
-def test_when_the_regression_caches_are_full_of_collisions():
-    configured = configure("regression", {"population": 300, "generations": 12})
+def test_when_regressions_hints_point_at_the_wrong_nodes():
+    configured = configure("regression", {"population": 200, "generations": 10})
     compiled = engine.CompiledEngine(*configured)
-    score, cache = compiled.scorer.score, compiled.scorer.store.cache
+    score, recent = compiled.scorer.score, compiled.scorer.cases.recent
 
-    def forgetful_score(*arguments):
-        cache.by_call[::2] = cache.by_call[1::2]
-        cache.by_values["row"] = 1
-        score(*arguments)
+    def misled_score(arena, *arguments):
+        recent[:] = np.arange(len(recent)) % (arena.used + 10)
+        score(arena, *arguments)
 
-    compiled.scorer.score = forgetful_score
+    compiled.scorer.score = misled_score
     assert compiled.evolve(5) == make_engine(*configured, "deap")(5)
 
 
