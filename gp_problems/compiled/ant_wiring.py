@@ -4,8 +4,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from gp_problems.compiled.ant_machines import ACTION_BITS
-from gp_problems.compiled.arena import FUNCTIONS, MAX_ARITY, TERMINALS, child, count
+from gp_problems.compiled.ant_machines import ACTION_BITS, MOVE
+from gp_problems.compiled.arena import MAX_ARITY, TERMINALS, child, count
 from gp_problems.compiled.jit import either, inline, unsigned
 
 # What may lie ahead when a subtree is entered, as a set of bits.
@@ -61,7 +61,7 @@ def wire(
         top = stack[unsigned(waiting)]
         node, ahead, position = top.node, top.ahead, top.position
         before, after = top.joint_before, top.joint_after
-        if not count(nodes, node, FUNCTIONS):
+        if node <= MOVE:  # a leaf
             steps[unsigned(2 * row)] = joints[after, 0]
             steps[unsigned(2 * row + 1)] = joints[after, 1]
             positions[unsigned(row)] = position
