@@ -2,8 +2,8 @@
 
 Only leaves take time, and which leaf comes next depends on nothing but the last one and on whether
 there is food ahead. So a machine has a row for each leaf, from the last to the first, and then one
-for the start of the program. A row holds two steps: without food ahead, and with it. A step is the
-row of the next leaf, shifted left, plus that leaf's action. Step 0 ends the program.
+for the start of the program. A row holds two links: without food ahead, and with it. A link is the
+row of the next leaf, shifted left, plus that leaf's action. Link 0 ends the program.
 
 A leaf that can never run gets no row: in `if_food_ahead(if_food_ahead(a, b), c)`, `b` would need
 food both to be ahead and not to be. Programs that differ only in such leaves have equal machines.
@@ -18,10 +18,10 @@ ACTION_BITS = 2
 ACTION_MASK = (1 << ACTION_BITS) - 1
 LEFT, RIGHT, MOVE = 1, 2, 3  # an action is the number of its terminal's node in the arena
 
-# A machine is named by the place in the pool where it starts. These count from there.
-ROWS, ERROR, STEPS = range(3)
+# A machine is named by its first index in the pool, where these three parts follow each other.
+ROWS, ERROR, LINKS = range(3)
 NO_MACHINE = 0  # has no rows, so that it equals no other
-FIRST_MACHINE = STEPS
+FIRST_MACHINE = LINKS
 
 
 @inline
@@ -38,10 +38,10 @@ def copy(source: np.ndarray, start: int, target: np.ndarray, to: int, length: in
 
 @kernel
 def move_machines(machines: np.ndarray, old_pool: np.ndarray, pool: np.ndarray) -> int:
-    """Copy these to the front of another pool and rename them. Returns the words then in use."""
+    """Copy these to the front of another pool and rename them. Returns how much of it is in use."""
     used = FIRST_MACHINE
     for index, machine in enumerate(machines):
-        length = STEPS + 2 * rows_of(old_pool, machine)
+        length = LINKS + 2 * rows_of(old_pool, machine)
         copy(old_pool, machine, pool, used, length)
         machines[index] = used
         used += length

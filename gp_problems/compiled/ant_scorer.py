@@ -7,9 +7,9 @@ from gp_problems.ant import FOOD, Ant
 from gp_problems.compiled.ant_machines import (
     FIRST_MACHINE,
     LEFT,
+    LINKS,
     NO_MACHINE,
     ROWS,
-    STEPS,
     move_machines,
 )
 from gp_problems.compiled.ant_splicing import NO_ROOM, Ants, splice
@@ -81,9 +81,16 @@ class WalkScorer(Scorer):
         grafted = nodes["count"][births["graft"], TERMINALS]
         rows = int(parents_rows[births["parent"]].sum() + grafted.sum()) + WIDTH
         self.spare = self.spare._replace(positions=with_room(self.spare.positions, rows))
-        needed = STEPS * len(births) + 2 * rows
+        needed = LINKS * len(births) + 2 * rows
         if self.used + needed > len(self.pool):
-            kept = FIRST_MACHINE + STEPS * len(births) + 2 * int(parents_rows.sum())
-            pool = np.zeros(max(len(self.pool), kept + 2 * needed), np.uint32)
-            self.used, self.pool = move_machines(self.ants.machines, self.pool, pool), pool
-            self.by_hash.fill(NO_MACHINE)
+            self._forget_earlier_generations(int(parents_rows.sum()))
+            self.pool = with_room(self.pool, self.used + 2 * needed, keep=self.used)
+
+    def _forget_earlier_generations(self, rows: int) -> None:
+        """Leave in the pool only the present ants' machines, which have that many rows in all."""
+        machines = self.ants.machines
+        kept = np.zeros(FIRST_MACHINE + LINKS * len(machines) + 2 * rows + WIDTH, np.uint32)
+        self.used = move_machines(machines, self.pool, kept)
+        self.pool = with_room(self.pool, len(kept))
+        self.pool[: len(kept)] = kept
+        self.by_hash.fill(NO_MACHINE)

@@ -8,14 +8,14 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gp_problems.compiled.ant_machines import ACTION_BITS, ROWS, STEPS, copy
+from gp_problems.compiled.ant_machines import ACTION_BITS, LINKS, ROWS, copy
 from gp_problems.compiled.ant_vectors import WIDTH, Vector, bits, indices, load, store, where
 from gp_problems.compiled.ant_wiring import AFTER_GRAFT, BEFORE_GRAFT, FOOD, NO_FOOD, Wiring, wire
 from gp_problems.compiled.arena import TERMINALS, count
 from gp_problems.compiled.jit import count_ones, inline, kernel, unsigned
 
 NO_ROOM = -1
-EVEN_BITS = 0x5555_5555_5555_5555
+EVEN_BITS = 0x5555_5555_5555_5555  # those of the links for no food ahead
 
 
 class Ants(NamedTuple):
@@ -47,7 +47,7 @@ def splice(
 ) -> tuple[int, int]:
     """Fill in `children`, and list the machines that this adds to the pool.
 
-    Returns the length of the list, or NO_ROOM, and the words of the pool then in use.
+    Returns the length of the list, or NO_ROOM, and how much of the pool is then in use.
     """
     added = 0
     for ant in range(len(births)):
@@ -58,48 +58,47 @@ def splice(
         cut_leaves = count(nodes, birth.cut, TERMINALS)
         graft_leaves = count(nodes, birth.graft, TERMINALS)
         most_rows = rows + graft_leaves + WIDTH
-        if new + most_rows > len(children.positions) or used + STEPS + 2 * most_rows > len(pool):
+        if new + most_rows > len(children.positions) or used + LINKS + 2 * most_rows > len(pool):
             return NO_ROOM, 0
 
+        # Find the cut's rows. Leaves before the cut will have `growth` more leaves after them.
         past_cut = np.int64(parents.positions[unsigned(old + rows - 1)]) - birth.leaves_before_cut
         in_cut, growth = past_cut - cut_leaves, graft_leaves - cut_leaves
-        start = stop = 0  # the rows of the cut
+        start = stop = 0
         for i in range(0, rows, WIDTH):
             positions, is_row = load(parents.positions, old + i), indices() + i < rows
             start += count_ones(bits(is_row & (positions < in_cut)))
             stop += count_ones(bits(is_row & (positions < past_cut)))
-            store(
-                children.positions,
-                new + i,
-                where(positions < past_cut, positions, positions + growth),
-            )
+            positions = where(positions < past_cut, positions, positions + growth)
+            store(children.positions, new + i, positions)
 
         if (start < stop) & (birth.graft != birth.cut):
-            old_steps, steps = machine + STEPS, used + STEPS
-            copy(pool, old_steps, pool, steps, 2 * start)
+            # Rows run backwards: first the leaves after the cut, then the graft, then those before.
+            old_links, links = machine + LINKS, used + LINKS
+            copy(pool, old_links, pool, links, 2 * start)
             # A subtree's last leaf always leaves it, so that row shows where the graft must lead.
-            wiring.joints[AFTER_GRAFT, 0] = pool[unsigned(old_steps + 2 * start)]
-            wiring.joints[AFTER_GRAFT, 1] = pool[unsigned(old_steps + 2 * start + 1)]
-            earlier, length = old_steps + 2 * stop, 2 * (rows - stop)
+            wiring.joints[AFTER_GRAFT, 0] = pool[unsigned(old_links + 2 * start)]
+            wiring.joints[AFTER_GRAFT, 1] = pool[unsigned(old_links + 2 * start + 1)]
+            earlier, length = old_links + 2 * stop, 2 * (rows - stop)
             graft = birth.graft, _ahead_on_entry(pool, earlier, length, start, stop), in_cut
-            end = wire(wiring, nodes, graft, start, pool[steps:], children.positions[new:])
-            _redirect(pool, earlier, steps + 2 * end, length, (start, stop, end), wiring.joints)
+            end = wire(wiring, nodes, graft, start, pool[links:], children.positions[new:])
+            _redirect(pool, earlier, links + 2 * end, length, (start, stop, end), wiring.joints)
             for i in range(0, rows - stop, WIDTH):
                 positions = load(parents.positions, old + stop + i)
                 store(children.positions, new + end + i, positions + growth)
             machine, rows = used, rows - stop + end
             pool[unsigned(machine + ROWS)], new_machines[unsigned(added)] = rows, machine
-            added, used = added + 1, steps + 2 * rows
+            added, used = added + 1, links + 2 * rows
         children.machines[ant], children.starts[ant + 1] = machine, new + rows
     return added, used
 
 
 @inline
-def _ahead_on_entry(pool: np.ndarray, steps: int, length: int, start: int, stop: int) -> int:
-    """What may lie ahead when one of these steps leads to a row from `start` to `stop`."""
+def _ahead_on_entry(pool: np.ndarray, links: int, length: int, start: int, stop: int) -> int:
+    """What may lie ahead when one of these links leads to a row from `start` to `stop`."""
     entering = 0
     for i in range(0, length, WIDTH):
-        leads_in = _leads_to(load(pool, steps + i), start, stop)
+        leads_in = _leads_to(load(pool, links + i), start, stop)
         entering |= bits(leads_in & (indices() + i < length))
     return NO_FOOD * (entering & EVEN_BITS != 0) + FOOD * (entering & ~EVEN_BITS != 0)
 
@@ -108,16 +107,16 @@ def _ahead_on_entry(pool: np.ndarray, steps: int, length: int, start: int, stop:
 def _redirect(
     pool: np.ndarray, old: int, new: int, length: int, cut: tuple[int, int, int], joints: np.ndarray
 ) -> None:
-    """Copy the steps of the leaves before the cut, whose rows move from `stop` to `end`."""
+    """Copy the links of the leaves before the cut, whose rows move from `stop` to `end`."""
     start, stop, end = cut
     into_graft = where(indices() & 1, joints[BEFORE_GRAFT, 1], joints[BEFORE_GRAFT, 0])
     for i in range(0, length, WIDTH):
-        steps = load(pool, old + i)
-        moved = where(steps < (stop << ACTION_BITS), steps, steps + ((end - stop) << ACTION_BITS))
-        store(pool, new + i, where(_leads_to(steps, start, stop), into_graft, moved))
+        links = load(pool, old + i)
+        moved = where(links < (stop << ACTION_BITS), links, links + ((end - stop) << ACTION_BITS))
+        store(pool, new + i, where(_leads_to(links, start, stop), into_graft, moved))
 
 
 @inline
-def _leads_to(steps: Vector, start: int, stop: int) -> Vector:
-    """Actions count from 1, so step 0 leads to no row. Like all lower steps, it wraps around."""
-    return steps - ((start << ACTION_BITS) + 1) < (stop - start) << ACTION_BITS
+def _leads_to(links: Vector, start: int, stop: int) -> Vector:
+    """Actions count from 1, so link 0 leads to no row. Lower links wrap around to huge numbers."""
+    return links - ((start << ACTION_BITS) + 1) < (stop - start) << ACTION_BITS

@@ -15,9 +15,9 @@ from gp_problems.compiled.ant_machines import (
     ACTION_BITS,
     ACTION_MASK,
     LEFT,
+    LINKS,
     MOVE,
     RIGHT,
-    STEPS,
     rows_of,
 )
 from gp_problems.compiled.ant_vectors import WIDTH, indices, load, store, where
@@ -64,12 +64,12 @@ def tabulate(pool: np.ndarray, machine: int, table: np.ndarray, first: int) -> i
     """Write a machine into the table from place `first` on, and return the ant's first state."""
     length = 2 * rows_of(pool, machine)
     apart = (length + WIDTH - 1) & -WIDTH  # from one heading's copy to the next
-    start, food_ahead = machine + STEPS + length - 2, indices() & 1
+    start, food_ahead = machine + LINKS + length - 2, indices() & 1
     restart = where(food_ahead, pool[unsigned(start + 1)], pool[unsigned(start)])
     for i in range(0, length, WIDTH):
-        steps = load(pool, machine + STEPS + i)
-        steps = where(steps, steps, restart)
-        actions, places = steps & ACTION_MASK, (steps >> ACTION_BITS) * 2 + first
+        links = load(pool, machine + LINKS + i)
+        links = where(links, links, restart)
+        actions, places = links & ACTION_MASK, (links >> ACTION_BITS) * 2 + first
         for heading in range(HEADINGS):
             left = _change(heading, LEFT, apart) + TURNED
             right = _change(heading, RIGHT, apart) + TURNED

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gp_problems.compiled.ant_machines import ERROR, NO_MACHINE, STEPS, rows_of
+from gp_problems.compiled.ant_machines import ERROR, LINKS, NO_MACHINE, rows_of
 from gp_problems.compiled.ant_vectors import WIDTH, bits, indices, load, total
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
@@ -24,7 +24,7 @@ def find_twins(
         twins[i] = earlier * (rows_of(pool, earlier) == rows_of(pool, machine))
     listed = 0
     for i, machine in enumerate(new):
-        if twins[i] == NO_MACHINE or not _same_steps(pool, machine, twins[i]):
+        if twins[i] == NO_MACHINE or not _same_links(pool, machine, twins[i]):
             twins[i] = to_walk[unsigned(listed)] = machine
             listed += 1
     return listed
@@ -46,15 +46,15 @@ def _hash(pool: np.ndarray, machine: int) -> int:
     length, sums = 2 * rows_of(pool, machine), indices()
     for i in range(0, length, WIDTH):
         places = indices() + i
-        mixed = (load(pool, machine + STEPS + i) + (places << 12)) * 0x9E3779B1
+        mixed = (load(pool, machine + LINKS + i) + (places << 12)) * 0x9E3779B1
         sums = sums + mixed * (mixed >> 15) * (places < length)
     return int(np.int64(total(sums))) >> 8
 
 
 @inline
-def _same_steps(pool: np.ndarray, first: int, second: int) -> bool:
+def _same_links(pool: np.ndarray, first: int, second: int) -> bool:
     length, differences = 2 * rows_of(pool, first), 0
     for i in range(0, length, WIDTH):
-        differs = load(pool, first + STEPS + i) != load(pool, second + STEPS + i)
+        differs = load(pool, first + LINKS + i) != load(pool, second + LINKS + i)
         differences |= bits(differs & (indices() + i < length))
     return differences == 0

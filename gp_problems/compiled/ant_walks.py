@@ -13,9 +13,9 @@ from gp_problems.compiled.ant_machines import (
     ACTION_BITS,
     ACTION_MASK,
     ERROR,
+    LINKS,
     MOVE,
     NO_MACHINE,
-    STEPS,
     rows_of,
 )
 from gp_problems.compiled.ant_states import (
@@ -109,13 +109,13 @@ def _set_out(pool: np.ndarray, machine: int, lanes: Lanes, lane: int) -> None:
 @inline
 def _walk_alone(pool: np.ndarray, machine: int, lanes: Lanes, lane: int) -> int:
     """The meals of a machine that is too large for the table, by plain steps."""
-    steps = pool[machine + STEPS :]
+    links = pool[machine + LINKS :]
     row = start = rows_of(pool, machine) - 1
     cell, heading, meals = FIRST_CELL, 0, 0
     for _ in range(lanes.steps):
         food_ahead = int(np.int64(lanes.food[_food_index(cell, lane)]))
-        step = steps[2 * row + food_ahead] or steps[2 * start + food_ahead]
-        row, action = int(np.int64(step)) >> ACTION_BITS, step & ACTION_MASK
+        link = links[2 * row + food_ahead] or links[2 * start + food_ahead]
+        row, action = int(np.int64(link)) >> ACTION_BITS, link & ACTION_MASK
         if action == MOVE:
             meals += food_ahead
             lanes.food[_food_index(cell, lane)] = 0

@@ -12,7 +12,7 @@ from gp_problems.compiled.jit import either, inline, unsigned
 NO_FOOD, FOOD = 1, 2
 ANYTHING = NO_FOOD | FOOD
 
-# A joint is a point between two subtrees. Like a row, it holds the two steps that lead on from it.
+# A joint is a point between two subtrees. Like a row, it holds the two links that lead on from it.
 BEFORE_GRAFT, AFTER_GRAFT = 0, 1
 
 SUBTREE = np.dtype(
@@ -45,7 +45,7 @@ def wire(
     nodes: np.ndarray,
     graft: tuple[int, int, int],
     row: int,
-    steps: np.ndarray,
+    links: np.ndarray,
     positions: np.ndarray,
 ) -> int:
     """Write rows from `row` on, and fill in BEFORE_GRAFT. Returns the next free row.
@@ -62,12 +62,12 @@ def wire(
         node, ahead, position = top.node, top.ahead, top.position
         before, after = top.joint_before, top.joint_after
         if node <= MOVE:  # a leaf
-            steps[unsigned(2 * row)] = joints[after, 0]
-            steps[unsigned(2 * row + 1)] = joints[after, 1]
+            links[unsigned(2 * row)] = joints[after, 0]
+            links[unsigned(2 * row + 1)] = joints[after, 1]
             positions[unsigned(row)] = position
-            step = (row << ACTION_BITS) + node
-            joints[before, 0] = either(ahead != FOOD, step, joints[before, 0])
-            joints[before, 1] = either(ahead != NO_FOOD, step, joints[before, 1])
+            link = (row << ACTION_BITS) + node
+            joints[before, 0] = either(ahead != FOOD, link, joints[before, 0])
+            joints[before, 1] = either(ahead != NO_FOOD, link, joints[before, 1])
             row += 1
         elif nodes[node].primitive == sensor:
             on_food, otherwise = child(nodes, node, 0), child(nodes, node, 1)
