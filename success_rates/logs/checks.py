@@ -40,6 +40,19 @@ def check_runs(runs: Runs, rules: list[Rule], options: ReadOptions) -> None:
     # A run that has met every target, however late, had a good reason to stop.
     solved = np.array([judge(runs.logs, rule._replace(budget=None)).success for rule in rules])
     _check_lengths(runs, np.logical_not(solved.all(axis=0)), options)
+    for log, own in zip(runs.logs, np.split(solved.any(axis=0), runs.sizes.cumsum()), strict=False):
+        spent = log.steps.evaluations
+        if (
+            not log.shows_progress
+            and spent is not None
+            and own.any()
+            and own.size > 2
+            and np.ptp(spent) == 0
+        ):
+            problem = (
+                "every run has the same evaluations, which are taken for the time of its success"
+            )
+            log.origin.warn(None, f"{problem}; if they are the runs' length, drop --evaluations")
     if options.budget is not None:
         _check_budget(runs, solved, options.budget, options)
 
@@ -100,7 +113,10 @@ def _check_lengths(runs: Runs, failed: Flags, options: ReadOptions) -> None:
     # A log with a closing block is whole, wherever it starts.
     has_ending = runs.of_logs([log.form == "ECJ's out.stat" for log in runs.logs])
     fault = "starts at generation {:.0f}, where others start at {:.0f}"
-    late = EarlyEnd("A part of its log may be missing; if it is not, add --allow-uneven")
+    late = EarlyEnd(
+        "If different runs share a number, tell them apart with --by; if its log is meant to "
+        "start there, add --allow-uneven"
+    )
     _report(runs, (first > earliest) & ~has_ending, fault, (first, earliest), options, late)
     if options.budget is not None:
         return

@@ -14,6 +14,7 @@ from success_rates.logs.files import LONGEST_LINE, NoRunsError, Origin
 from success_rates.logs.header import Header, is_comment, is_value, split, uncommented
 from success_rates.logs.sheet import Integers, Sheet
 
+_RULE = rb"(?m)^[+|: ]*+[-=]{3}[-=+|: ]*+$"  # as under the header of a printed table
 _ANOTHER_HEADER = "this is a second header, with other columns: give each table its own file"
 
 
@@ -23,6 +24,8 @@ def read_delimited(origin: Origin, data: bytes, header: Header) -> Sheet:
     data = _without_comments(origin, _without_padding(data, separator), header)
     if len(names) == 1:
         data = data.replace(b'\n""', b"\nnan")  # pandas' lone missing value is no blank row
+    elif re.search(_RULE, data[:100_000]):
+        data = re.sub(_RULE, b"", data)
     table, lines = _parse(origin, data, header)
     sheet = Sheet(
         origin, names, table.columns, lines, header_line=header.line or None, separator=separator

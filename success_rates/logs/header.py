@@ -48,7 +48,7 @@ def uncommented(line: str) -> str:
 
 
 def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header:
-    lines = {number: line for number, line in enumerate(head, 1) if line.strip(" \t,;|")}
+    lines = {number: line for number, line in enumerate(head, 1) if line.strip(" \t,;|=+:-")}
     rows = {number: line for number, line in lines.items() if not is_comment(line)}
     if not lines:
         raise NoRunsError(f"{origin.name} has no header line that names its columns")
@@ -56,15 +56,19 @@ def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header
         header = _above_first_values(origin, rows or lines, options)
     else:
         header = _naming_the_columns(origin, lines, rows, options)
-    _check_text_above(origin, rows, header)
+    _check_text_above(origin, rows, header, bool(options.names))
     return header
 
 
-def _check_text_above(origin: Origin, rows: dict[int, str], header: Header) -> None:
+def _check_text_above(origin: Origin, rows: dict[int, str], header: Header, is_named: bool) -> None:
     """A title is passed over with a note, and a line that could be a run never in silence."""
     beneath = next((split(rows[n], header.separator) for n in rows if n > header.line), [])
     above = {n: split(rows[n], header.separator) for n in rows if n <= header.line}
-    above = {number: cells for number, cells in above.items() if cells != header.names}
+    above = {
+        number: cells
+        for number, cells in above.items()
+        if cells not in (header.names, header.names[1:])
+    }
     for number, cells in above.items():
         values = [cell for cell, other in zip(cells, beneath, strict=False) if is_value(other)]
         is_like_row = len(cells) == len(beneath) and any(values) and all(map(is_value, values))
@@ -73,7 +77,8 @@ def _check_text_above(origin: Origin, rows: dict[int, str], header: Header) -> N
         if is_data or (is_like_row and len(cells) > 2):
             advice = "Keep one table in a file, with its header on top"
             raise NoRunsError(f"{origin.at(number)}: {problem}. {advice}")
-        if is_like_row:  # or as likely a setting, such as "population,500"
+        # It is as likely to be a setting, such as "population,500", or a header that is replaced.
+        if is_like_row or (is_named and len(cells) == len(beneath)):
             origin.warn(number, f"{problem}, so it is not counted")
     if above:
         origin.note(min(above), "the text above the table was passed over")
@@ -104,7 +109,8 @@ def _naming_the_columns(
         candidates.append((merit, header))
     (found_any, *_), header = max(candidates, key=lambda candidate: candidate[0])
     for number, line in list(rows.items())[:1]:
-        if not found_any and sum(map(is_value, cells := _cells_of(line)[1])) * 2 >= len(cells):
+        cells = _cells_of(line)[1]
+        if not found_any and (sum(map(is_value, cells)) * 2 >= len(cells) or "success" in cells):
             raise NoRunsError(
                 f"{origin.at(number)}: there is no header. Name the columns with --names A,B,C, "
                 "or add --wide if each column is a run and each row a step"
@@ -120,6 +126,10 @@ def _readings(lines: dict[int, str], rows: dict[int, str]) -> Iterator[tuple[Hea
         following = next((rows[other] for other in rows if other > number), "")
         for separator in SEPARATORS:
             names, beneath = split(uncommented(line), separator), split(following, separator)
+            if len(beneath) == len(names) + 1 and re.match(
+                rf'"1"{re.escape(separator)}', following
+            ):
+                names = ["", *names]  # R's write.table has no name for its row names
             # Words are a header only if the next line has as many.
             if separator != " " or len(names) == len(beneath):
                 yield Header(number, separator, names), beneath
@@ -130,8 +140,14 @@ def _is_a_label(header: Header, beneath: list[str], rows: dict[int, str]) -> boo
     column = [plain(name) for name in header.names].index("success")
     above = (split(rows[number], header.separator) for number in rows if number < header.line)
     filled = sum(map(bool, header.names))
-    return "".join(beneath[column : column + 1]).lower() in ("", "success", "failure") and any(
-        len(cells) == len(header.names) and sum(map(bool, cells)) >= filled for cells in above
+    others = [
+        (n, cell) for n, cell in zip(header.names, beneath, strict=False) if plain(n) != "success"
+    ]
+    return "".join(beneath[column : column + 1]).lower() in ("", "success", "failure") and (
+        any(name and (name == cell or is_value(name)) for name, cell in others)
+        or any(
+            len(cells) == len(header.names) and sum(map(bool, cells)) >= filled for cells in above
+        )
     )
 
 

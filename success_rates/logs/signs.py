@@ -16,15 +16,15 @@ TIME_LIKE = r"gen(?!e[^r]|o)|iter|eval|epoch|step|update|tick|milestone|checkpoi
 SETTLE = "Say what a row is, with --rows runs or --rows steps"
 
 
-def check_rows_are_runs(
-    sheet: Sheet, roles: Roles, groups: Integers, fitness: Floats | None, maximize: bool
-) -> None:
-    """Refuse rows that are clearly steps, and warn of those that may be."""
+def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floats) -> None:
+    """Refuse rows that are clearly steps, and warn of those that may be.
+
+    `cost` is the fitness with the sign that makes less better, or 0 for a true label and else 1.
+    """
     rows = np.argsort(groups[:ROWS_EXAMINED], kind="stable")
-    sheet, opens = sheet.take(rows), np.diff(groups[rows], prepend=-1) != 0
+    sheet, cost, opens = sheet.take(rows), cost[rows], np.diff(groups[rows], prepend=-1) != 0
     if opens.all():
         return
-    cost = None if fitness is None else fitness[rows] * (-1 if maximize else 1)
     sign, starts, advice = None, opens, SETTLE
     if (parted := opens | after_headers(sheet)).sum() > opens.sum() and not parted.all():
         sign, starts = "the header is repeated", parted
@@ -32,23 +32,29 @@ def check_rows_are_runs(
         column, starts = counter
         restarts = " and starts again" if starts.sum() > opens.sum() else ""
         sign = f"{describe(sheet, column)} climbs{restarts}"
-        advice += " and that column as --generation or --evaluations"
-    chance = 1.0 if cost is None else _chance_of_improving(cost, starts)
+        advice += " and that column as --generation or --evaluations" * bool(sheet.names[column])
+    chance, judged = _chance_of_improving(cost, starts), describe(sheet, roles.judged)
     if sign and chance < CONVINCING:
-        problem = f"{sign}, and the fitness only improves in between, so rows seem to be steps"
+        problem = f"{sign}, and {judged} only improves in between, so rows seem to be steps"
         raise sheet.error(f"{problem} and not runs. {advice}")
-    if not sign and chance < SUSPICIOUS:
-        sign = "the fitness only ever improves down the rows"
-    if not sign and cost is not None and _mostly_improves(cost, opens):
-        sign = "the fitness improves from most rows to the next"
+    # Two values, such as labels, fall into order more easily.
+    if not sign and chance < (SUSPICIOUS if np.unique(cost).size > 2 else SUSPICIOUS / 10):
+        sign = f"{judged} only ever improves down the rows"
+    if not sign and _tends_to_improve(cost, opens):
+        sign = f"{judged} tends to improve down the rows"
     if sign:
         problem = f"each row is counted as a run, but {sign}, as in a log of progress"
         sheet.origin.warn(None, f"{problem}. {advice}")
+    if (
+        cost.size > 3
+        and cost[-1] not in cost[:-1]
+        and np.isclose(cost[-1], cost[:-1].mean(), 1e-4, 0)
+    ):
+        problem = "this is the mean of the rows above; if it is no run, delete it"
+        sheet.origin.warn(sheet.lines[-1], problem)
 
 
-def check_runs_are_whole(
-    sheet: Sheet, roles: Roles, opens: Flags, fitness: Floats | None, maximize: bool
-) -> None:
+def check_runs_are_whole(sheet: Sheet, roles: Roles, opens: Flags, cost: Floats) -> None:
     """Where nothing numbers the steps, look for runs that were taken for one."""
     counter = find_counter(sheet, roles, opens)
     if counter is not None and (within := counter[1] & ~opens).any():
@@ -57,14 +63,13 @@ def check_runs_are_whole(
             f"{describe(sheet, counter[0])} starts again, so another run seems to start here: "
             "give that column to --generation or --evaluations, or the runs' column to --run-id",
         )
-    if counter is None and fitness is not None:
-        worse = (np.diff(fitness, prepend=np.nan) * (-1 if maximize else 1) > 0) & ~opens
-        if worse.any():
-            sheet.origin.warn(
-                sheet.lines[worse.argmax()],
-                "the fitness gets worse here, and no column numbers the steps. The rows are "
-                "counted as one run; if another starts here, tell them apart with --run-id or --by",
-            )
+    worse = np.append(False, cost[1:] > cost[:-1]) & ~opens
+    if counter is None and not roles.ids and worse.any():
+        sheet.origin.warn(
+            sheet.lines[worse.argmax()],
+            f"{describe(sheet, roles.judged)} gets worse here, and no column numbers the steps. "
+            "The rows are counted as one run; if another starts here, name them with --run-id",
+        )
 
 
 def after_headers(sheet: Sheet) -> Flags:
@@ -77,19 +82,16 @@ def find_counter(sheet: Sheet, roles: Roles, opens: Flags) -> tuple[int, Flags] 
 
     It climbs again and again from one value, or else it climbs and is named like a time.
     """
-    sample = sheet.take(np.arange(min(len(sheet), ROWS_EXAMINED)))
     found = []
     for column, name in enumerate(sheet.names):
         if column == roles.judged or column in roles.by or column in roles.ids:
             continue
-        values = sample.plain_numbers(column)
+        values = sheet.plain_numbers(column)
         if values is None or not np.isfinite(values).all() or (values % 1).any():
             continue
-        starts = opens.copy()
-        starts[1 : values.size] |= values[1:] <= values[:-1]
-        seen, is_time = starts[: values.size], bool(re.search(TIME_LIKE, plain(name)))
-        restarts = seen.sum() > opens[: values.size].sum()
-        if seen.mean() <= 0.4 and (np.ptp(values[seen]) == 0 if restarts else is_time):
+        starts = opens | (np.diff(values, prepend=np.inf) <= 0)
+        restarts, is_time = starts.sum() > opens.sum(), bool(re.search(TIME_LIKE, plain(name)))
+        if starts.mean() <= 0.4 and (np.ptp(values[starts]) == 0 if restarts else is_time):
             found.append(((restarts, is_time), column, starts))
     return max(found, key=lambda counter: counter[0])[1:] if found else None
 
@@ -107,9 +109,12 @@ def _chance_of_improving(cost: Floats, starts: Flags) -> float:
     return math.exp(sum(map(math.lgamma, ties + 1)) - sum(map(math.lgamma, lengths + 1)))
 
 
-def _mostly_improves(cost: Floats, opens: Flags) -> bool:
-    """Among independent runs, the next row is as often worse as better."""
-    better, worse = (
-        (test(cost[1:], cost[:-1]) & ~opens[1:]).sum() for test in (np.less, np.greater)
-    )
-    return better >= 2 * worse + 4
+def _tends_to_improve(cost: Floats, opens: Flags) -> bool:
+    """Among independent runs, a row is as often worse as better than the next, or a far later."""
+    group = opens.cumsum()
+    for lag in (1, max(cost.size // group[-1] // 2, 1)):
+        later, earlier, is_pair = cost[lag:], cost[:-lag], group[lag:] == group[:-lag]
+        better, worse = ((later < earlier) & is_pair).sum(), ((later > earlier) & is_pair).sum()
+        if better >= (2 * worse + 4 if lag == 1 else 4 * worse + 10):
+            return True
+    return False

@@ -1,6 +1,5 @@
 """Tables with a row for each run, for each step of a run, or for each set of counts."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,23 +8,20 @@ import numpy as np
 from success_rates.logs import signs
 from success_rates.logs.columns import Roles, assign_roles, count_columns, selected
 from success_rates.logs.files import quoted
-from success_rates.logs.header import is_value
 from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import NUMBER, Flags, Floats, Integers, Sheet, matching, numbered
+from success_rates.logs.sheet import Flags, Floats, Integers, Sheet, matching, numbered
+from success_rates.logs.totals import check_ids, refuse_total
 
 LARGEST_EVALUATIONS = 10**15
 # Some count generations with these, and others count runs.
 AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
-STATISTICS = (
-    r"((grand |sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|min|max|best|worst)[:.]?"
-)
 
 
 def read_table(sheet: Sheet, options: ReadOptions) -> Log:
     counted = count_columns(sheet, options)
     roles = None if counted else assign_roles(sheet, options)
-    _refuse_total(sheet, options)
+    refuse_total(sheet, options)
     if options.where:
         sheet = sheet.take(selected(sheet, options).nonzero()[0])
     if roles is None:
@@ -40,7 +36,7 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
                 raise sheet.error(f"{problem}: give it to --run-id or to --generation")
             roles = replace(roles, generation=column if options.rows == "steps" else None)
     for column in (column for column in roles.ids if isinstance(column, int)):
-        _check_ids(sheet, column)
+        check_ids(sheet, column)
     groups = numbered((sheet.levels(column)[0] for column in roles.by), len(sheet))
     fitness = sheet.numbers(roles.judged) if options.all_targets else None
     labels = None if options.all_targets else sheet.labels(roles.judged)
@@ -51,8 +47,13 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
         if options.rows == "steps" or _rows_are_steps(sheet, roles, options, runs, fitness):
             return _progress(sheet, roles, options, steps, runs)
         if not roles.ids:
-            signs.check_rows_are_runs(sheet, roles, groups, fitness, options.maximize)
+            signs.check_rows_are_runs(sheet, roles, groups, _cost(steps, options))
     return _outcomes(sheet, roles, options, steps)
+
+
+def _cost(steps: Steps, options: ReadOptions) -> Floats:
+    gain: Any = steps.fitness if steps.labels is None else steps.labels.astype(float)
+    return -gain if options.maximize or steps.labels is not None else gain
 
 
 def _counts(sheet: Sheet, k_column: int, n_column: int) -> Log:
@@ -143,7 +144,7 @@ def _progress(
     unit = "evaluation" if generations is None else "generation"
     if time is None:
         opens = _unnumbered_starts(sheet, roles, opens)
-        signs.check_runs_are_whole(sheet, roles, opens, fitness, options.maximize)
+        signs.check_runs_are_whole(sheet, roles, opens, _cost(steps, options)[order])
         rows = np.arange(len(sheet), dtype=float)
         generations, step = rows - np.maximum.accumulate(rows * opens), "step (counted from 0)"
     else:
@@ -170,7 +171,9 @@ def _progress(
 
 def _unnumbered_starts(sheet: Sheet, roles: Roles, opens: Flags) -> Flags:
     if not roles.ids:
-        return opens | signs.after_headers(sheet)
+        index = None if sheet.names[0] else sheet.plain_numbers(0)  # pandas', of frames end to end
+        restarts = False if index is None else np.diff(index, prepend=0) < 0
+        return opens | signs.after_headers(sheet) | restarts
     # A run's rows come together or take turns with others'. Two blocks of them are two runs.
     strides = np.diff(np.argsort(np.argsort(sheet.lines)), prepend=0)
     if ((strides == 1) & ~opens).sum() > (resumes := (strides > 1) & ~opens).sum() > 0:
@@ -212,28 +215,3 @@ def _numbered_starts(
             "runs follow one another, or --rows runs if each row is a run"
         )
     raise sheet.origin.error(sheet.lines[row], f"{unit} {time[row]:.0f} {problem}")
-
-
-def _check_ids(sheet: Sheet, column: int) -> None:
-    numbers = sheet.plain_numbers(column)
-    if numbers is None or np.isnan(numbers).any():
-        text = sheet.text(column)
-        sheet.refuse(column, matching(text, ""), "every row needs a value there")
-        if matching(text, NUMBER).any():
-            sheet.refuse(column, matching(text, STATISTICS), "totals are not runs, so delete them")
-
-
-def _refuse_total(sheet: Sheet, options: ReadOptions) -> None:
-    """A spreadsheet's closing row would pass for one more run, or double the counts."""
-    last = [cell.lower() for cell in sheet.row(-1)]
-    # "mean" or "sum" may well name a variant, but a variant's row has no gaps.
-    has_gaps = any(name and not cell for name, cell in zip(sheet.names, last, strict=True))
-    words = r"(grand )?totals?:?" + (r"|(sum|mean|average):?" if has_gaps else "")
-    for column, cell in enumerate(last):
-        is_lone_word = re.fullmatch(STATISTICS, cell) and sheet.row(-2)[column].lower() != cell
-        is_under_numbers = is_lone_word and is_value(sheet.row(0)[column])
-        if re.fullmatch(words, cell) or (
-            is_under_numbers and column not in sheet.find_all(options.by)
-        ):
-            problem = "this looks like a row of totals, not of runs: delete it"
-            raise sheet.origin.error(sheet.lines[-1], problem)

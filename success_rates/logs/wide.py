@@ -11,7 +11,8 @@ from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import Floats, Sheet, matching, plain
 from success_rates.logs.signs import TIME_LIKE
-from success_rates.logs.tables import LARGEST_EVALUATIONS, STATISTICS
+from success_rates.logs.tables import LARGEST_EVALUATIONS
+from success_rates.logs.totals import STATISTIC
 
 
 def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
@@ -56,7 +57,7 @@ def _check_columns_are_runs(
         problem = "the header is repeated: give each table its own file"
         raise sheet.origin.error(sheet.repeated_headers[0], problem)
     for name in (sheet.names[column] for column in columns):
-        if re.fullmatch(STATISTICS, name.lower()):
+        if re.fullmatch(rf"({STATISTIC})(_\D*)?", plain(name)):
             raise sheet.error(f"column {quoted(name)} sums runs up and is not one: delete it")
     name, strides = sheet.names[columns[0]], np.diff(fitness[0])
     counts = strides.size > 1 and (strides > 0).all() and (not maximize or np.ptp(strides) == 0)
@@ -65,7 +66,9 @@ def _check_columns_are_runs(
             f"column {quoted(name)} seems to count steps: give it to --generation or --evaluations"
         )
     cost = -fitness if maximize else fitness
-    down, across = (cost[:, 1:] > cost[:, :-1]), (cost[1:] > cost[:-1])
-    if down.any() and not across.any() and across.size > 3:
-        problem = "the fitness improves along the rows, not down the columns"
-        sheet.origin.warn(None, f"{problem}; if each row is a run, transpose the table")
+    is_transposed = len(cost) > 2 and (cost[1:] <= cost[:-1]).all() and cost.size > 6
+    worsens = cost[:, 1:] > cost[:, :-1]
+    if (is_transposed and worsens.any()) or (cost[:, -2:].min(axis=1) > cost[:, 0]).mean() > 0.3:
+        problem = "the fitness does not improve down the columns, as a run's would"
+        advice = "check --maximize, and if each row is a run, transpose the table"
+        sheet.origin.warn(None, f"{problem}; {advice}")

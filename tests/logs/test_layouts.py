@@ -129,7 +129,10 @@ def folder_per_run_with_side_files(study, write):
 @layout
 def column_per_run(study, write):
     for variant, runs in study.items():
-        write(pd.concat(map(pd.Series, runs), axis=1).to_csv(index=False, header=variant == "A"), f"{variant}.csv")
+        write(
+            pd.concat(map(pd.Series, runs), axis=1).to_csv(index=False, header=variant == "A"),
+            f"{variant}.csv",
+        )
     return {"wide": True}
 
 

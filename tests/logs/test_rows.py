@@ -5,6 +5,7 @@ import re
 import pytest
 
 CLIMB = (9, 7, 4, 3, 1, 0)
+NOISY = [40 - step + 3 * (step % 2) for step in range(30)]
 ZERO = {"target": 0}
 STEPS = {"target": 0, "rows": "steps"}
 WIDE = {"target": 0, "wide": True}
@@ -17,9 +18,9 @@ def table(header, rows):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (table("best", zip(CLIMB)) * 2, ZERO, "the header is repeated, and the fitness only"),
+        (table("best", zip(CLIMB)) * 2, ZERO, "the header is repeated, and column 'best' only"),
         (table("t,best", [*enumerate(CLIMB)] * 2), ZERO, "'t' climbs and starts again"),
-        (table("FEs,best", enumerate((12, 10, *CLIMB))), ZERO, "'FEs' climbs, and the fitness"),
+        (table("FEs,best", enumerate((12, 10, *CLIMB))), ZERO, "'FEs' climbs, and column 'best'"),
         (table("t,best", [*enumerate(CLIMB)] * 2), STEPS, "line 8: column 't' starts again"),
         ("v,run,best\nA,1,3\nA,1,2\nA,2,1\nB,1,4\nB,1,0\n", STEPS, "line 5: an earlier run's name"),
         ("gen,best\n0,3\n1,2\n1,0\n", STEPS, "line 4: generation 1 is repeated"),
@@ -27,6 +28,9 @@ def table(header, rows):
         ("n,best\n10,3\n20,0\n30,1\n", {**ZERO, "evaluations": "n"}, "the evaluations climb"),
         ("gen,n,best\n0,20,3\n1,13,0\n", {**ZERO, "evaluations": "n"}, "line 3: .* total so far"),
         ("run,best\n1,0\n2,3\nmean,1.5\nsd,2.1\n", ZERO, "line 5: .* totals"),
+        ("No.,success\n1,1\n2,1\nSuccess rate,1\n", {}, "line 4: .* totals"),
+        ("GP,1,success\nGE,2,failure\n", {}, "line 1: there is no header"),
+        ("GP,ant,success\nGP,ant,failure\n", {}, "line 1: there is no header"),
         ("run,best\n1,0\nMean,0\n2,3\n", ZERO, "line 3: .* totals"),
         ("1,0\n2,5\nrun,best\n3,0\n", ZERO, "line 1: this could be a run"),
         ("run,best\n1,5\nbest,run\n0,2\n", ZERO, "line 3: this is a second header"),
@@ -50,11 +54,16 @@ def test_what_leaves_no_doubt_is_refused(read, write, text, options, message):
 @pytest.mark.parametrize(
     ("text", "options", "expected", "doubt"),
     [
-        (table("best", zip(CLIMB)), ZERO, (1, 6), "the fitness only ever improves"),
-        (table("best", zip(CLIMB * 2)), ZERO, (2, 12), "improves from most rows to the next"),
+        (table("best", zip(CLIMB)), ZERO, (1, 6), "'best' only ever improves"),
+        (table("best", zip(CLIMB * 2)), ZERO, (2, 12), "tends to improve down the rows"),
+        (table("best", zip(NOISY)), ZERO, (0, 30), "tends to improve down the rows"),
+        ("success\n" + "0\n" * 8 + "1\n" * 4, {}, (4, 12), "'success' only ever improves"),
+        ("best\n0\n5\n1\n\n2\n", ZERO, (1, 4), "line 6: this is the mean of the rows above"),
+        ("A,failed\nA,no\n", {"names": ("v", "success")}, (0, 1), "line 1: this could be a run"),
+        ("n,success\n9,1\n9,0\n9,1\n", {"evaluations": "n"}, (2, 3), "the same evaluations"),
         ("success\n1\n0\nsuccess\n0\n0\n", {}, (1, 4), "the header is repeated"),
         (table("t,success", [*enumerate("001")] * 2), {}, (2, 6), "'t' climbs and starts again"),
-        (table("best", zip(CLIMB * 2)), STEPS, (1, 1), "line 8: the fitness gets worse here"),
+        (table("best", zip(CLIMB * 2)), STEPS, (1, 1), "line 8: column 'best' gets worse here"),
         ("size,500\nv,best\nA,0\n", ZERO, (1, 1), "line 1: this could be a run"),
         ("run,best\n1,0\n1,3\n", {**ZERO, "rows": "runs"}, (1, 2), "run '1' is repeated"),
         ("run,gen,best\n1,0,0\n2,0,3\n2,1,3\n", {**ZERO, "where": "gen=1"}, (0, 1), "--budget"),
@@ -77,6 +86,9 @@ def test_a_doubt_is_named_beside_the_count(read, write, text, options, expected,
         ("gen,best\n12,0\n50,4\n", {**ZERO, "rows": "runs"}, (1, 2)),
         ("gen,best\n0,0\n0,3\n1,2\n", STEPS, (1, 2)),
         ("#gen best\n0 3\n# a remark of mine\n1 0\n", ZERO, (1, 1)),
+        (table(",best", [*enumerate(CLIMB)] * 2), STEPS, (2, 2)),
+        ("| run | best |\n|---|--:|\n| 1 | 0 |\n| 2 | 3 |\n", ZERO, (1, 2)),
+        ('"run" "best"\n"1" 1 0\n"2" 2 3\n', ZERO, (1, 2)),
         ("run,best\n#1,0\n#2,3\n", ZERO, (1, 2)),
         ('v,best\n"#red",0\nblue,3\n', ZERO, (1, 2)),
         ("run,best\n1,0,\n2,3\n3,5,,\n", ZERO, (1, 3)),
