@@ -56,7 +56,7 @@ class Arena:
     def is_full(self) -> bool:
         return self.used > self.limit
 
-    def compact(self, *live: np.ndarray) -> np.ndarray:
+    def compact(self, *live: np.ndarray | list[int]) -> np.ndarray:
         """Drop the nodes that no root in `live` reaches. Returns where each of the rest went."""
         places = np.zeros(self.used, np.uint32)
         for roots in live:

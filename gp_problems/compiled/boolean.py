@@ -13,7 +13,7 @@ import numpy as np
 from gp_problems.algorithm import Algorithm
 from gp_problems.boolean import BooleanProblem
 from gp_problems.compiled.arena import MAX_ARITY, Arena, child, with_room
-from gp_problems.compiled.brood import Brood, as_step
+from gp_problems.compiled.brood import Brood, as_step, step_of
 from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
@@ -150,18 +150,17 @@ def _score_children(
     brood: Brood, logic: Logic, sets: np.ndarray, words: int, errors: np.ndarray
 ) -> None:
     for individual in range(len(errors)):
-        birth, error = brood.births[individual], 0
-        root = either(birth.level > 0, brood.paths[0, individual] // MAX_ARITY, birth.cut)
+        birth, wrong = brood.births[individual], logic.wrong[individual]
+        cut, graft, changed = birth.cut, birth.graft, wrong  # one row serves for both in turn
         for word in range(words):
-            changed = _output(sets, birth.cut, word, words) ^ _output(
-                sets, birth.graft, word, words
-            )
-            level = 0
-            while level < birth.level:
-                changed &= sets[_at(brood.paths[unsigned(level), individual], word, words)]
-                level += 1
-            output = _output(sets, root, word, words) ^ changed
-            wrong = (output ^ logic.target[word]) & logic.all_cases[word]
-            logic.wrong[individual, word] = wrong
-            error += count_ones(wrong)
+            changed[word] = _output(sets, cut, word, words) ^ _output(sets, graft, word, words)
+        for level in range(birth.level):
+            step = brood.paths[level, individual]
+            for word in range(words):
+                changed[word] &= sets[_at(step, word, words)]
+        root, error = either(birth.level > 0, step_of(brood.paths, individual, 0)[0], cut), 0
+        for word in range(words):
+            output = _output(sets, root, word, words) ^ changed[word]
+            wrong[word] = (output ^ logic.target[word]) & logic.all_cases[word]
+            error += count_ones(wrong[word])
         errors[individual] = error

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from gp_problems.algorithm import MAX_INITIAL_DEPTH, MUTATION_DEPTH, Algorithm
-from gp_problems.compiled.arena import MAX_ARITY, Arena
-from gp_problems.compiled.brood import BIRTH, Brood, build
+from gp_problems.compiled.arena import Arena
+from gp_problems.compiled.brood import BIRTH, Brood, build, renumber
 from gp_problems.compiled.initialization import Grammar, largest_tree
 from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.compiled.selection import select
@@ -75,11 +75,8 @@ class Breeder:
 
         Returns that tree's new root.
         """
-        births, paths, parents = self.brood
-        places = self.arena.compact(parents, births["graft"], np.array([kept_root]))
-        births["cut"], births["graft"] = places[births["cut"]], places[births["graft"]]
-        # Below its cut a path holds stale steps, which are never read.
-        paths[:] = places.take(paths // MAX_ARITY, mode="clip") * MAX_ARITY + paths % MAX_ARITY
+        places = self.arena.compact(self.brood.roots, self.brood.births["graft"], [kept_root])
+        renumber(self.brood, places)
         return places.item(kept_root)
 
 

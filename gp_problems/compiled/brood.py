@@ -55,6 +55,16 @@ def start_from_roots(nodes: np.ndarray, brood: Brood) -> None:
 
 
 @kernel
+def renumber(brood: Brood, places: np.ndarray) -> None:
+    """Follow the nodes to their new places, after the arena has been compacted."""
+    for individual, birth in enumerate(brood.births):
+        birth.cut, birth.graft = places[birth.cut], places[birth.graft]
+        for level in range(birth.level):
+            node, slot = step_of(brood.paths, individual, level)
+            brood.paths[level, individual] = as_step(places[node], slot)
+
+
+@kernel
 def build(
     nodes: np.ndarray, used: int, brood: Brood, individuals: np.ndarray, slots: tuple[int, ...]
 ) -> int:
