@@ -75,5 +75,5 @@ study:
     settings: { address_bits: 2 }
   multiplexer-11:
     problem: multiplexer
-    runs: 500
+    runs: 300
     settings: { address_bits: 3, population: 4000 }
