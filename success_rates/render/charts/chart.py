@@ -85,9 +85,10 @@ class Chart(ABC):
 
 
 def add_legend(owner: Axes | Figure, artists: Mapping[str, Line2D], **options: Any) -> None:
-    names = [wrapped(name, 30) for name in artists]
-    for text in owner.legend(artists.values(), names, **options).get_texts():
-        text.set(**LITERAL)
+    # The names are set afterwards, because Matplotlib may drop a label that starts with "_".
+    legend = owner.legend(artists.values(), ["name"] * len(artists), **options)
+    for text, name in zip(legend.get_texts(), artists, strict=True):
+        text.set(text=wrapped(name, 30), **LITERAL)
 
 
 def looks_of(names: Iterable[str]) -> dict[str, Look]:
