@@ -1,1 +1,1 @@
-"""Tables, plots and pages, for any study."""
+"""Tables, plots and pages, for anyone's runs."""

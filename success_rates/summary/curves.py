@@ -12,6 +12,7 @@ from success_rates.summary.tables import TooLargeError, check_points, runs_by_gr
 
 MOST_FITNESS_VALUES = 50_000_000  # runs × generations in one group
 MOST_TIMES = 500  # of one curve over evaluations, where every run has times of its own
+_EASY_FITNESS_VALUES = 2_000_000  # a group of very many runs gets fewer times, to spare memory
 
 Columns = Mapping[str, np.ndarray]
 
@@ -101,11 +102,11 @@ def _solved_by(success_times: pd.Series, end: float) -> tuple[np.ndarray, np.nda
     return times, known.searchsorted(times, side="right")
 
 
-def _thinned(times: Floats) -> np.ndarray:
-    """At most MOST_TIMES of the rising times, spread to suit a linear and a logarithmic axis."""
-    if times.size > MOST_TIMES:
-        evenly = np.linspace(0, times.size - 1, MOST_TIMES // 2).round().astype(int)
-        by_ratio = times.searchsorted(np.geomspace(times[1], times[-1], MOST_TIMES // 2)[:-1])
+def _thinned(times: Floats, most: int = MOST_TIMES) -> np.ndarray:
+    """Up to `most` of the rising times, spread to suit a linear and a logarithmic axis."""
+    if times.size > most:
+        evenly = np.linspace(0, times.size - 1, most // 2).round().astype(int)
+        by_ratio = times.searchsorted(np.geomspace(times[1], times[-1], most // 2)[:-1])
         times = times[np.union1d(evenly, by_ratio)]
     return times.astype(np.int64) if (times == times.round()).all() else times
 
@@ -117,7 +118,9 @@ def _mean_fitness(steps: pd.DataFrame, time: str, maximize: bool, alpha: float) 
     if time == "evaluations":
         by_run = fitness.fillna(-np.inf if maximize else np.inf).groupby(runs)
         fitness = by_run.cummax() if maximize else by_run.cummin()
-        logged = _thinned(logged[logged >= steps[time].groupby(runs).min().max()])
+        all_started = steps[time].groupby(runs).min().max()
+        most = np.clip(_EASY_FITNESS_VALUES // (runs[-1] + 1), 20, MOST_TIMES)
+        logged = _thinned(logged[logged >= all_started], int(most))
     else:
         logged = logged.astype(np.int64)
     if (runs[-1] + 1) * logged.size > MOST_FITNESS_VALUES:
