@@ -86,7 +86,7 @@ class OwnFunction:
 
     def _warn_of_hidden_imports(self) -> None:
         """Reading the source does not show imports by a computed name or from a computed folder."""
-        for name in sorted(set(sys.modules) - self._examined):
+        for name in sorted(set(sys.modules) - self._examined - {"__mp_main__"}):  # the main script
             file = getattr(sys.modules[name], "__dict__", {}).get("__file__")
             if not isinstance(file, str) or not is_users(name, path := Path(file)):
                 continue

@@ -33,8 +33,9 @@ def source_files(module: str) -> dict[str, Path]:
     importlib.invalidate_caches()
     spec = _find(module)
     if spec is None or not spec.has_location:
+        hint = ": leave out the .py" if module.endswith(".py") else ""
         raise ValueError(
-            f"no module {module!r} in the working folder, beside the config file or installed"
+            f"no module {module!r} in the working folder, beside the config file or installed{hint}"
         )
     own_package = module.partition(".")[0]
     files, seen, waiting = {}, set(), [module]

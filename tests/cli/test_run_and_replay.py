@@ -3,6 +3,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pandas as pd
 import psutil
@@ -28,7 +29,9 @@ def working_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def own(tmp_path):
     def write(body):
-        (tmp_path / "mine.py").write_text(f"import os\ndef run(seed, settings):\n    {body}\n")
+        (tmp_path / "mine.py").write_text(
+            f"import multiprocessing\ndef run(seed, settings):\n    {body}\n"
+        )
 
     return write
 
@@ -79,8 +82,10 @@ def test_replay_gives_a_function_the_seed_settings_and_hashes_of_its_bank(comman
     (said,) = pd.read_csv("a.csv")["said"]
     assert said.startswith("'=")  # or a spreadsheet would take it for a formula
     assert "{'sizes': [1, 2]}" in said
-    shown = subprocess.check_output([*COMMAND, "replay", "mine:run", "2", *options], text=True)
-    assert shown.endswith(f"success: True\nsaid: {said[1:]!r}\n")
+    replay = [Path(sys.executable).with_name("success-rates"), "replay", "mine:run", "2", *options]
+    shown = subprocess.run(replay, capture_output=True, text=True)
+    assert shown.stdout.endswith(f"success: True\nsaid: {said[1:]!r}\n")
+    assert shown.stderr == ""
 
 
 def test_replay_takes_an_experiment_from_a_study(command, tmp_path):
@@ -146,6 +151,7 @@ def test_version(command):
         ("ant --half-width 0.0001 --out a.csv", "give the most runs"),
         ("ant --half-width 0.1 --first 3 --out a.csv", "starts at run 0"),
         ("nowhere:run --runs 1 --out a.csv", "no module 'nowhere'"),
+        ("mine.py:run --runs 1 --out a.csv", "leave out the .py"),
         ("src/mine.py:run --runs 1 --out a.csv", "not of the form module:function"),
     ],
 )
