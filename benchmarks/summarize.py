@@ -3,7 +3,9 @@
 The inputs are generated, and each summary is checked against the successes that were put in.
 """
 
+import argparse
 import csv
+import gzip
 import io
 import os
 import subprocess
@@ -15,7 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 COMMAND = Path(sys.executable).with_name("success-rates")
-ROWS, LOGS, GENERATIONS, VARIANTS = 5_000_000, 1_000, 50, 4
+ROWS, LOGS, SMALL_TABLES, GENERATIONS, VARIANTS = 5_000_000, 1_000, 2_000, 50, 4
 TREE = " (if (if (not (if d0 d2 a0)) (if d3 d2 a0)\n" * 60  # some 600 nodes, as bloat leaves them
 COUNT_COMMANDS = (
     "interval 12/50",
@@ -33,10 +35,10 @@ class Measurement(NamedTuple):
     output: str
 
 
-def measure(*arguments: str | Path) -> Measurement:
+def measure(command: Path, *arguments: str | Path) -> Measurement:
     start = time.perf_counter()
     with subprocess.Popen(
-        [COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        [command, *arguments], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         assert process.stdout is not None
         output = process.stdout.read()
@@ -77,20 +79,35 @@ def write_ecj_logs(folder: Path, _: int) -> int:
     return len(range(0, LOGS, 3))
 
 
+def write_small_tables(folder: Path, generations: int) -> int:
+    """SMALL_TABLES files like a DEAP logbook from pandas, a third of which end in a success."""
+    for run in range(SMALL_TABLES):
+        rows = [f"{g},{g + 0.5},{generations - g + run % 3}\n" for g in range(generations + 1)]
+        path = folder / f"variant-{run % VARIANTS}" / f"{run}.csv"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("gen,avg,min\n" + "".join(rows))
+    return len(range(0, SMALL_TABLES, 3))
+
+
 def report(task: str, result: Measurement) -> None:
     print(f"| {task} | {result.seconds:.2f} | {result.megabytes:.0f} |", flush=True)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--command", type=Path, default=COMMAND, help="of another installation")
+    parser.add_argument("--reading", action="store_true", help="time only the reading of files")
+    options = parser.parse_args()
     print(f"Load average: {os.getloadavg()[0]:.2f}\n\n| Task | Seconds | Peak MB |\n|:--|--:|--:|")
-    for line in COUNT_COMMANDS:
-        results = [measure(*line.split()) for _ in range(5)]
+    for line in () if options.reading else COUNT_COMMANDS:
+        results = [measure(options.command, *line.split()) for _ in range(5)]
         assert all(result.status == 0 for result in results)
         report(f"`{line}`", sorted(results)[2])  # the median
     tasks = (
         (f"{ROWS:,} rows, one for each run", write_table, 1, "variant"),
         (f"{ROWS:,} rows, {GENERATIONS} for each run", write_table, GENERATIONS, "variant"),
         (f"{LOGS:,} ECJ `out.stat` logs", write_ecj_logs, GENERATIONS, "folder"),
+        (f"{SMALL_TABLES:,} small CSV logs", write_small_tables, GENERATIONS, "folder"),
     )
     for task, write, generations, by in tasks:
         with TemporaryDirectory() as scratch:
@@ -100,17 +117,23 @@ def main() -> None:
                 successes = writer.submit(write, source, generations).result()
             size = sum(file.stat().st_size for file in [source, *source.rglob("*")]) / 1e6
             arguments = ("summarize", source, "--by", by, "--target", "0.01", "--format", "csv")
-            for label, more in ((f"{task} ({size:.0f} MB)", ()), ("with `--out`", ("--out", out))):
-                result = measure(*arguments, *more)
+            calls = [(f"{task} ({size:.0f} MB)", ()), ("with `--out`", ("--out", out))]
+            for label, more in calls[: 1 if options.reading else 2]:
+                result = measure(options.command, *arguments, *more)
                 rows = csv.DictReader(io.StringIO(result.output))
                 assert sum(int(row["successes"]) for row in rows) == successes
                 report(label, result)
     with TemporaryDirectory() as scratch:
         with Path(scratch, "runs.csv").open("w") as file:
             file.writelines("variant-1,123456,0.123456789\n" * 100_000 for _ in range(201))
-        result = measure("summarize", scratch)
+        result = measure(options.command, "summarize", scratch)
         assert result.status == 2
         report("refusing 20,100,000 lines", result)
+        packed = Path(scratch, "runs.csv.gz")
+        packed.write_bytes(gzip.compress(b"variant-1,123456,0.123456789\n" * 100_000) * 3_500)
+        result = measure(options.command, "summarize", packed)
+        assert result.status == 2
+        report("refusing gzip that unpacks to 10 GB", result)
 
 
 if __name__ == "__main__":

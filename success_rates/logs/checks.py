@@ -1,12 +1,14 @@
 """What shows only when a group's runs are seen together: repeated runs, and incomplete ones."""
 
 import os
+import re
 
 import numpy as np
 import pyarrow as pa
 
 from success_rates.logs.files import quoted
 from success_rates.logs.grouping import Runs, first_repeat
+from success_rates.logs.header import is_value
 from success_rates.logs.judging import Rule, judge
 from success_rates.logs.log import EarlyEnd, Log, joined
 from success_rates.logs.options import ReadOptions
@@ -71,14 +73,7 @@ def _refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
     name = ", ".join(part[pair[0]].as_py() for part in parts).removesuffix(", ")
     if first is second:
         origin = f"{first.origin.unit} {first.runs.lines[earlier]}"
-        cells = zip(first.runs.names, first.runs.row(earlier), first.runs.row(later), strict=True)
-        others = [quoted(n) for n, a, b in cells if a != b and n and n != first.measure]
-        advice = (f"The rows differ in {listing(others[:5])}. " if others else "") + (
-            "If they are different runs, name the column that tells them apart with --by or "
-            "--run-id; if they are different measures, choose one with --where COL=VALUE; if they "
-            "are steps of one run, give their time to --generation or --evaluations, or add "
-            "--rows steps"
-        )
+        advice = _advice_on_repeat(first, earlier, later)
     else:
         origin = first.origin.at(first.runs.lines[earlier])
         advice = "If each file numbers its own runs, give --run-id both `file` and that column"
@@ -86,6 +81,22 @@ def _refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
     if options.rows != "runs" or options.run_id:
         raise second.origin.error(second.runs.lines[later], problem)
     second.origin.warn(second.runs.lines[later], f"each row is counted, although {problem}")
+
+
+def _advice_on_repeat(log: Log, earlier: int, later: int) -> str:
+    cells = zip(log.runs.names, log.runs.row(earlier), log.runs.row(later), strict=True)
+    differing = {name: a for name, a, b in cells if a != b and name and name != log.measure}
+    advice = (
+        f"The rows differ in {listing(map(quoted, list(differing)[:5]))}. " if differing else ""
+    )
+    for name, cell in differing.items():
+        if re.search("indicator|metric|measure|variable", name.lower()) and not is_value(cell):
+            return f"{advice}Choose one measure, as with --where {quoted(f'{name}={cell}')}"
+    return (
+        f"{advice}If they are different runs, name the column that tells them apart with --by or "
+        "--run-id; if they are different measures, choose one with --where COL=VALUE; if they are "
+        "steps of one run, give their time to --generation or --evaluations, or add --rows steps"
+    )
 
 
 def _refuse_crowded_folders(runs: Runs) -> None:

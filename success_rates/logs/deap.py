@@ -67,6 +67,5 @@ def _is_clipped(data: bytes) -> bool:
 
 
 def _ends_on_its_best(steps: Steps, options: ReadOptions) -> bool:
-    assert steps.fitness is not None
-    cost = steps.fitness[steps.starts[-1] :] * (-1 if options.maximize else 1)
+    cost = steps.cost(options.maximize)[steps.starts[-1] :]
     return bool(np.argmin(cost) == cost.size - 1)

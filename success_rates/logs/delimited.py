@@ -182,7 +182,9 @@ def _without_blanks_and_headers(sheet: Sheet, suspects: Integers) -> Sheet:
     texts = [rows.text(column) for column in range(len(names))]
     is_blank = np.all([pc.equal(text, "") for text in texts], axis=0)
     is_header = np.all([pc.equal(*pair) for pair in zip(texts, names, strict=True)], axis=0)
-    named = np.sum([pc.is_in(text, pa.array(set(names) - {""}, pa.string())) for text in texts], axis=0)
+    named = np.sum(
+        [pc.is_in(text, pa.array(set(names) - {""}, pa.string())) for text in texts], axis=0
+    )
     for row in ((named > 1) & ~is_header).nonzero()[0][:1]:
         if _is_another_header(rows.row(row), names) and not "".join(names).isdigit():
             raise sheet.origin.error(rows.lines[row], _ANOTHER_HEADER)

@@ -1,9 +1,8 @@
-"""Find the files to read, and get their content within the stated limits."""
+"""The content of a file, within the stated limits, and how messages refer to it."""
 
 import gzip
 import io
 import os
-import re
 import sys
 import zlib
 from collections.abc import Iterable
@@ -20,9 +19,6 @@ MOST_LINES = 20_000_000
 HEAD_LINES = 200  # a header has to be among these
 LONGEST_LINE = 1_000_000
 STANDARD_INPUT = Path("-")
-LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".stat", ".log", ".out", ".dat", ".parquet")
-# Beside logs, such files mostly hold settings or a copy of the results.
-OTHER_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xlsx")
 TOO_LARGE = "split it by group, or keep one row for each run"
 
 
@@ -71,22 +67,6 @@ def quoted(text: str) -> str:
 def suffix(path: Path) -> str:
     """The ending that tells the format, which in runs.CSV.gz is ".csv"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def files_under(folder: Path) -> list[Path]:
-    """The files that are not hidden or an office program's lock, with pop50 before pop100."""
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=_raise, followlinks=True):
-        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
-        for link in (Path(parent, name) for name in folders if Path(parent, name).is_symlink()):
-            # A link such as `latest` leads to runs that are read anyway.
-            target, here = link.resolve(), Path(parent).resolve()
-            if target.is_relative_to(folder.resolve()) or here.is_relative_to(target):
-                folders[:] = [name for name in folders if name != link.name]
-        files += [Path(parent, name) for name in names if not name.startswith((".", "~$"))]
-        if len(files) > MOST_FILES:
-            raise ValueError(f"{folder} holds more than the limit of {MOST_FILES:,} files")
-    return sorted(files, key=_natural_order)
 
 
 def check_files(files: Iterable[Path]) -> None:
@@ -154,11 +134,3 @@ def _check_limits(origin: Origin, file: IO[bytes], is_packed: bool) -> None:
 
 def _too_large(name: object, passes: str, limit: int) -> ValueError:
     return ValueError(f"{name} {passes} the limit of {limit / 1e9:g} GB: {TOO_LARGE}")
-
-
-def _natural_order(path: Path) -> list[str]:
-    return [re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
-
-
-def _raise(error: OSError) -> None:
-    raise error

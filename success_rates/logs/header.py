@@ -105,14 +105,15 @@ def _naming_the_columns(
             return header
         has_cells = header.separator != " " and sum(map(bool, names)) > 1
         fits = len(beneath) == len(names) and sum(map(bool, beneath)) <= sum(map(bool, names)) + 1
+        # Then the line with most of the columns asked for, and failing any, the most like a header.
         merit = (len(found), is_text, header.line in rows, has_cells and fits, has_cells)
         candidates.append((merit, header))
     (found_any, *_), header = max(candidates, key=lambda candidate: candidate[0])
-    for number, line in list(rows.items())[:1]:
-        cells = _cells_of(line)[1]
-        if not found_any and (sum(map(is_value, cells)) * 2 >= len(cells) or "success" in cells):
+    if rows and not found_any:
+        cells = _cells_of(rows[min(rows)])[1]
+        if sum(map(is_value, cells)) * 2 >= len(cells) or "success" in cells:
             raise NoRunsError(
-                f"{origin.at(number)}: there is no header. Name the columns with --names A,B,C, "
+                f"{origin.at(min(rows))}: there is no header. Name the columns with --names A,B,C, "
                 "or add --wide if each column is a run and each row a step"
             )
     return header

@@ -39,6 +39,11 @@ class Steps(NamedTuple):
     def ends(self) -> Integers:
         return np.append(self.starts[1:], self.lines.size) - 1
 
+    def cost(self, maximize: bool) -> Floats:
+        """The fitness or the labels, as numbers of which less is better."""
+        gain: Any = self.fitness if self.labels is None else self.labels.astype(float)
+        return -gain if maximize or self.labels is not None else gain
+
     def within(self, budget: float | None) -> Flags:
         """The steps that are not known to lie beyond the budget."""
         if budget is None or self.time is None:

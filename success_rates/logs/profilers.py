@@ -1,110 +1,23 @@
-"""IOHprofiler and COCO: `.dat` files with a block of rows for each run, and indexes of them."""
+"""IOHprofiler and COCO: `.dat` files with a block of rows for each run."""
 
-import json
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from success_rates.logs.delimited import read_delimited
-from success_rates.logs.files import Origin, read_text, suffix
+from success_rates.logs.files import Origin
 from success_rates.logs.header import Header, split
+from success_rates.logs.indexes import BY, Listing, Listings
 from success_rates.logs.log import EarlyEnd, Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import Floats, Sheet
-from success_rates.logs.tables import LARGEST_EVALUATIONS
 
-BY = ("algorithm", "function", "dimension")
-# The runs of a `.dat` once more, sampled in other ways.
-COMPANION_SUFFIXES = (".tdat", ".cdat", ".idat", ".rdat", ".mdat")
 SMALLEST_IMPROVEMENT = 1e-10  # that `ioh` logs by default
 _HEADER = r'(?:% *f(?:unction)? evaluation|"function evaluation"|evaluations raw_y\b)'
 _UNLISTED = EarlyEnd("No .info or .json file is there to say that the run is whole", False)
-
-
-@dataclass
-class Listing:
-    """What an index says of one `.dat` file, and of each of its runs."""
-
-    index: Path
-    facts: dict[str, str]
-    maximize: bool | None = None
-    instances: list[str] = field(default_factory=list)
-    evaluations: list[float] = field(default_factory=list)
-    bests: list[tuple[float, float]] = field(default_factory=list)  # when, and unrounded
-
-
-Listings = dict[Path, Listing]
-
-
-def is_index(path: Path) -> bool:
-    name = path.name.lower()
-    return bool(
-        re.fullmatch(r"iohprofiler_.*\.json|(iohprofiler|bbobexp).*\.info|.*_f\d+.*\.info", name)
-    )
-
-
-def read_indexes(files: list[Path]) -> Listings:
-    """The listing of each `.dat` file, from the indexes among `files` or above a `data_` folder."""
-    above = {
-        file.parent.resolve().parent
-        for file in files
-        if suffix(file) == ".dat" and file.parent.resolve().name.startswith("data_")
-    }
-    nearby = [file for folder in above for file in folder.iterdir()]
-    listings: Listings = {}
-    for index in {file.resolve(): file for file in (*nearby, *files) if is_index(file)}.values():
-        text = read_text(Origin(str(index), index)).decode()
-        try:
-            (_parse_json if suffix(index) == ".json" else _parse_info)(index, text, listings)
-        except (ValueError, LookupError, TypeError) as error:
-            problem = f"is damaged, or not an index of IOHprofiler or COCO ({error!r})"
-            raise ValueError(f"{index} {problem}") from error
-    return listings
-
-
-def _parse_json(index: Path, text: str, listings: Listings) -> None:
-    # C++ writes inf and nan, which Python's JSON spells otherwise.
-    spelled = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
-    about = json.loads(re.sub(r"(?<=[ \[])-?(inf|nan)(?=[,\]}])", lambda m: spelled[m[0]], text))
-    settings = {
-        k: str(v) for pair in about.get("experiment_attributes", ()) for k, v in pair.items()
-    }
-    for scenario in about["scenarios"]:
-        values = about["algorithm"]["name"], about["function_name"], scenario["dimension"]
-        facts = dict(zip(BY, map(str, values), strict=True))
-        facts = settings | facts | {"function_id": str(about["function_id"])}
-        listing = _listing(listings, index, scenario["path"], facts)
-        listing.maximize = about["maximization"]
-        for run in scenario["runs"]:
-            listing.instances.append(str(run["instance"]))
-            listing.evaluations.append(float(run["evals"]))
-            listing.bests.append((float(run["best"]["evals"]), float(run["best"]["y"])))
-
-
-def _parse_info(index: Path, text: str, listings: Listings) -> None:
-    about: dict[str, str] = {}
-    for line in text.splitlines():
-        if re.search(r"funcId *=", line):
-            pairs = re.findall(r"""(\w+) *= *('[^']*'|"[^"]*"|[^,]*)""", line)
-            about = {key: value.strip("'\" ") for key, value in pairs}
-        elif ".dat" in line and not line.startswith("%"):
-            name, *runs = map(str.strip, line.split(","))
-            values = about["algId"], about.get("funcName", about["funcId"]), about["DIM"]
-            facts = dict(zip(BY, values, strict=True)) | {"function_id": about["funcId"]}
-            listing = _listing(listings, index, name, facts)
-            if "maximization" in about:
-                listing.maximize = about["maximization"].upper() in ("T", "TRUE", "1")
-            for instance, evaluations in re.findall(r"(\d+):(\d+)\|", " ".join(runs)):
-                listing.instances.append(instance)
-                listing.evaluations.append(float(evaluations))
-
-
-def _listing(listings: Listings, index: Path, name: str, facts: dict[str, str]) -> Listing:
-    path = (index.parent / name.replace("\\", "/")).resolve()
-    return listings.setdefault(path, Listing(index, facts))
 
 
 def read_profile(
@@ -119,28 +32,16 @@ def read_profile(
         return None
     if not options.all_targets:
         raise ValueError(f"{origin.name} does not say what a success is: give one with --target")
-    listing = (
-        listings.get(origin.places["file"].with_name(origin.path.name.removesuffix(".gz")))
-        if origin.path
-        else None
-    )
+    path = origin.places["file"] if origin.path else Path()
+    listing = listings.get(Path(str(path).removesuffix(".gz")))
     is_coco, is_current = "Fopt" in first, first.startswith("evaluations")
     sheet = _parse_dat(origin, data, first)
-    column = sheet.require(options.fitness) if options.fitness else 1 if is_current else 2
-    fitness = sheet.numbers(column)
-    evaluations = sheet.counts(0, "a number of evaluations", LARGEST_EVALUATIONS)
-    starts = np.searchsorted(sheet.lines, sheet.repeated_headers)
-    if (is_empty := np.diff(starts, append=len(sheet)) == 0).any():
-        line = sheet.repeated_headers[int(is_empty.argmax())]
-        raise origin.error(line, "the run under this header has no rows: if it crashed, repeat it")
-    strides = np.delete(np.diff(evaluations, prepend=0), starts)
-    falls = np.delete(sheet.lines, starts)[strides < 0]
-    if falls.size:
-        raise origin.error(falls[0], "the evaluations fall, but no header starts another run")
-    steps = Steps(starts, sheet.lines, fitness, evaluations=evaluations)
+    usual = 1 if is_current else 2  # raw_y, or else the best so far
+    column = sheet.require(options.fitness) if options.fitness else usual
+    steps = _blocks(sheet, column)
     maximize = False if is_coco else listing.maximize if listing else None
     if maximize is None:
-        maximize = _direction(sheet.numbers(1 if is_current else 2), steps)
+        maximize = _direction(sheet.numbers(usual), steps)
     is_listed = listing is not None and _agrees(origin, listing, steps, options)
     if listing and is_listed:
         steps = _completed(steps, listing, is_exact=is_current and column == 1)
@@ -148,7 +49,7 @@ def read_profile(
         if (abs(gaps[gaps * (-1 if maximize else 1) > 0]) <= SMALLEST_IMPROVEMENT).any():
             problem = "IOHprofiler logs no improvement under 1e-10, and a run that is counted as"
             origin.warn(None, f"{problem} failed came that close to the target")
-    numbers = [str(run + 1) for run in range(starts.size)]
+    numbers = [str(run + 1) for run in range(steps.starts.size)]
     columns = {"run": numbers} | ({"instance": listing.instances} if listing and is_listed else {})
     runs = Sheet(
         origin,
@@ -184,6 +85,18 @@ def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
     return replace(sheet, names=names)
 
 
+def _blocks(sheet: Sheet, column: int) -> Steps:
+    evaluations = sheet.evaluations(0)
+    starts = np.searchsorted(sheet.lines, sheet.repeated_headers)
+    if (is_empty := np.diff(starts, append=len(sheet)) == 0).any():
+        problem = "the run under this header has no rows: if it crashed, repeat it"
+        raise sheet.origin.error(sheet.repeated_headers[int(is_empty.argmax())], problem)
+    falls = np.diff(evaluations, prepend=0) < 0
+    falls[starts] = False
+    sheet.refuse(0, falls, "the evaluations fall, but no header starts another run")
+    return Steps(starts, sheet.lines, sheet.numbers(column), evaluations=evaluations)
+
+
 def _direction(fitness: Floats, steps: Steps) -> bool | None:
     """Whether rows were logged as the fitness rose. A run's last row is logged in any case."""
     changes = np.delete(np.diff(fitness, prepend=0), np.append(steps.starts, steps.ends))
@@ -194,11 +107,14 @@ def _direction(fitness: Floats, steps: Steps) -> bool | None:
 def _agrees(origin: Origin, listing: Listing, steps: Steps, options: ReadOptions) -> bool:
     """Whether the index lists the runs that are there. Both are written as each run ends."""
     assert steps.evaluations is not None
-    if steps.starts.size != len(listing.evaluations):
-        listed = len(listing.evaluations)
-        problem = f"there are {steps.starts.size} runs, and {listing.index} lists {listed}"
-    elif (steps.evaluations[steps.ends] > listing.evaluations).any():
+    ends, listed = steps.evaluations[steps.ends], np.array(listing.evaluations)
+    if ends.size != listed.size:
+        problem = f"there are {ends.size} runs, and {listing.index} lists {listed.size}"
+    elif (ends > listed).any():
         problem = f"a run has more evaluations than {listing.index} lists for it"
+    # Some loggers leave out each run's last evaluation, but none only the last run's.
+    elif (ends < listed).nonzero()[0].tolist() == [ends.size - 1] and ends.size > 1:
+        problem = f"the last run ends before the {listed[-1]:,.0f} evaluations in {listing.index}"
     else:
         return True
     if not options.allow_uneven:

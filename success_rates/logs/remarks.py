@@ -66,6 +66,13 @@ def about_groups(groups: Groups) -> list[str]:
                 f"{copies[0]} and {copies[1]} log the same fitness in every generation; if one is "
                 "a copy, or they shared a seed, a run is counted twice"
             )
+        profiles = (log.origin.places["file"] for log in logs if log.by)
+        folders = list(dict.fromkeys(file.parent.parent for file in profiles))
+        if len(folders) > 1 and "algorithm" in groups.by:
+            warnings.append(
+                f"{quoted(name)} pools {folders[0]} and {folders[1]}, whose algorithms have one "
+                "name; if they differ, group with --by folder"
+            )
         banks = [log.definition for log in logs if log.definition]
         keys = dict.fromkeys(key for bank in banks for key in bank)
         if mixed := [key for key in keys if any(b.get(key) != banks[0].get(key) for b in banks)]:

@@ -25,7 +25,8 @@ SUCCESS_LABELS = ("1", "1.0", "1,0", "true", "yes", "success")
 FAILURE_LABELS = ("0", "0.0", "0,0", "false", "no", "failure")
 MISSING_CELLS = ("", "nan", "-nan", "na", "n/a", "none", "null")
 LARGEST_COUNT = 100_000_000
-NUMBER = r"[+-]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)|nan"
+LARGEST_EVALUATIONS = 10**15
+NUMBER = r"[+-]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)|nan"
 _THOUSANDS = r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 # DEAP's statistics of a single objective can come as [0.5], (0.5,) or (np.float64(0.5),).
 _WRAPPERS = (r"^(?:\[\s*([^\s,]*)\s*\]|\(([^\s,]*),\))$", r"^np\.(?:float|u?int)[0-9]+\((.*)()\)$")
@@ -176,6 +177,12 @@ class Sheet:
         self.refuse(column, (values != np.floor(values)) | (values < 0), rule)
         self.refuse(column, values > largest, f"the limit is {largest:,}")
         return values
+
+    def generations(self, column: int) -> Floats:
+        return self.counts(column, "a generation")
+
+    def evaluations(self, column: int) -> Floats:
+        return self.counts(column, "a number of evaluations", LARGEST_EVALUATIONS)
 
     def refuse(self, column: int, rows: Flags, reason: str) -> None:
         """Raise an error for the first of `rows`, if there is any."""

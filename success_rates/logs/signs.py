@@ -17,10 +17,7 @@ SETTLE = "Say what a row is, with --rows runs or --rows steps"
 
 
 def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floats) -> None:
-    """Refuse rows that are clearly steps, and warn of those that may be.
-
-    `cost` is the fitness with the sign that makes less better, or 0 for a true label and else 1.
-    """
+    """Refuse rows that are clearly steps, and warn of those that may be."""
     rows = np.argsort(groups[:ROWS_EXAMINED], kind="stable")
     sheet, cost, opens = sheet.take(rows), cost[rows], np.diff(groups[rows], prepend=-1) != 0
     if opens.all():
@@ -32,7 +29,8 @@ def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floa
         column, starts = counter
         restarts = " and starts again" if starts.sum() > opens.sum() else ""
         sign = f"{describe(sheet, column)} climbs{restarts}"
-        advice += " and that column as --generation or --evaluations" * bool(sheet.names[column])
+        if sheet.names[column]:
+            advice += " and that column as --generation or --evaluations"
     chance, judged = _chance_of_improving(cost, starts), describe(sheet, roles.judged)
     if sign and chance < CONVINCING:
         problem = f"{sign}, and {judged} only improves in between, so rows seem to be steps"
@@ -45,11 +43,9 @@ def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floa
     if sign:
         problem = f"each row is counted as a run, but {sign}, as in a log of progress"
         sheet.origin.warn(None, f"{problem}. {advice}")
-    if (
-        cost.size > 3
-        and cost[-1] not in cost[:-1]
-        and np.isclose(cost[-1], cost[:-1].mean(), 1e-4, 0)
-    ):
+    *others, last = cost.tolist()
+    is_mean = math.isclose(last, sum(others) / len(others), rel_tol=1e-4) and last not in others
+    if is_mean and 3 < cost.size < ROWS_EXAMINED:
         problem = "this is the mean of the rows above; if it is no run, delete it"
         sheet.origin.warn(sheet.lines[-1], problem)
 

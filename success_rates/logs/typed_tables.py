@@ -119,12 +119,12 @@ def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]
 def _rows(origin: Origin, sheet: Any) -> Iterator[list[str]]:
     """A workbook leaves out the empty cells that end a row, so they are put back."""
     sheet.reset_dimensions()  # some programs state a size that leaves rows out
-    cells = width = 0
+    rows, width = [], 1
     for row in sheet.iter_rows(values_only=True):
+        rows.append(["" if value is None else " ".join(str(value).split()) for value in row])
         width = max(width, len(row))
-        _check(origin, cells := cells + max(width, 1), MOST_WORKBOOK_CELLS, "cells")
-        values = ["" if value is None else " ".join(str(value).split()) for value in row]
-        yield values + [""] * (width - len(row)) if any(values) else []
+        _check(origin, len(rows) * width, MOST_WORKBOOK_CELLS, "cells")
+    return (row + [""] * (width - len(row)) if any(row) else [] for row in rows)
 
 
 def _check(origin: Origin, amount: int, limit: int, unit: str) -> None:

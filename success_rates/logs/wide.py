@@ -11,7 +11,6 @@ from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import Floats, Sheet, matching, plain
 from success_rates.logs.signs import TIME_LIKE
-from success_rates.logs.tables import LARGEST_EVALUATIONS
 from success_rates.logs.totals import STATISTIC
 
 
@@ -27,11 +26,8 @@ def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
         sheet.refuse(column, ~matching(sheet.text(column), ""), "a run's column needs a name")
     fitness = np.array([sheet.numbers(column) for column in columns])
     _check_columns_are_runs(sheet, columns, fitness, options.maximize)
-    generations = evaluations = None
-    if evaluation is not None:
-        evaluations = sheet.counts(evaluation, "a number of evaluations", LARGEST_EVALUATIONS)
-    if generation is not None:
-        generations = sheet.counts(generation, "a generation")
+    generations = None if generation is None else sheet.generations(generation)
+    evaluations = None if evaluation is None else sheet.evaluations(evaluation)
     for place, time in ((generation, generations), (evaluation, evaluations)):
         if place is not None and time is not None:
             sheet.refuse(place, np.diff(time, prepend=-1) <= 0, "time must climb down the rows")

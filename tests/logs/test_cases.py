@@ -10,7 +10,7 @@ with (Path(__file__).parents[1] / "cases/cases.csv").open() as file:
 # Where a case allows a refusal or a warning, ours must name this cause.
 CAUSES = {
     "milestones": "column 'milestone' climbs and starts again.*--rows steps",
-    "jmetal": "run '0' is repeated .* differ in 'IndicatorName'.*--where",
+    "jmetal": "run '0' is repeated .* --where 'IndicatorName=IGD'$",
     "header_changes.csv": "line 5: this is a second header",
     "commented_row.csv": "line 4: this could be a run or a comment",
     "cut_short.csv": "stops at generation 2 without success, where others reach 20",
@@ -60,3 +60,5 @@ def test_the_files_beside_a_log_are_named(read, cases):
     notes = read(cases / "run_folders", target=0, folder_per_run=True).notes
     assert notes[0] == "left aside 6 files without a run: best.txt and parameters.txt"
     assert "DEAP" not in notes[-1]
+    with pytest.raises(ValueError, match="add --folder-per-run"):
+        read(cases / "run_folders", target=0)

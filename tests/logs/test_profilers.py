@@ -75,12 +75,23 @@ def test_a_dat_file_gives_the_same_with_or_without_its_index(counts, copy, folde
 def test_runs_that_the_index_lists_must_be_there(read, copy, folder):
     root = copy(folder)
     (dat,) = root.rglob("*.dat")
-    dat.write_text("".join(dat.read_text().splitlines(keepends=True)[:5]))
+    lines = dat.read_text().splitlines(keepends=True)
+    dat.write_text("".join(lines[:-3]))
+    with pytest.raises(ValueError, match="the last run ends before"):
+        read(root, target=0)
+    dat.write_text("".join(lines[:5]))
     with pytest.raises(ValueError, match=r"there are \d runs, and .* lists \d"):
         read(root, target=0)
     dat.unlink()
     with pytest.raises(ValueError, match=r"lists runs in .*, which does not exist"):
         read(root, target=0)
+
+
+def test_experiments_that_share_an_algorithms_name_are_flagged(read, copy):
+    root = copy("coco")
+    shutil.copytree(root / "ES", root / "ES-001")
+    assert any("whose algorithms have one name" in text for text in read(root, target=0).warnings)
+    assert read(root, target=0, by="folder").groups.runs.tolist() == [4, 4]
 
 
 def test_the_direction_is_the_logs(read, counts, profilers, cases):

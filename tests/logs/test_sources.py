@@ -64,6 +64,13 @@ def test_a_frame_is_refused_as_its_file_is(read, frame, message):
         read(frame, by=BY)
 
 
+def test_a_remark_beside_a_worksheets_table_does_no_harm(counts, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        RUNS.to_excel(book, index=False)
+        book.sheets["Sheet1"]["H3"] = "run again"
+    assert counts(tmp_path, by="rate") == {"1": (1, 2), "0.5": (1, 2)}
+
+
 def test_the_sheet_with_the_runs_is_found_or_asked_for(read, counts, tmp_path):
     path = tmp_path / "book.xlsx"
     with pd.ExcelWriter(path) as book:
