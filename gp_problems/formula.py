@@ -15,7 +15,7 @@ import numpy as np
 Point = tuple[float, ...]
 Term = Callable[[Point], float]
 
-MAX_LENGTH = 300  # characters, which also bounds the nesting
+MAX_LENGTH = 300  # characters other than spaces
 VARIABLES = ("x", "y")
 FUNCTIONS = {name: getattr(math, name) for name in ("sin", "cos", "exp", "log", "sqrt")}
 ALLOWED = f"x, y, numbers, + - * / **, and {', '.join(FUNCTIONS)}"
@@ -53,8 +53,8 @@ def value_at(term: Term, point: Point) -> float:
 @lru_cache
 def read_formula(text: str) -> Formula:
     text = " ".join(text.lower().split())
-    if len(text) > MAX_LENGTH:
-        raise ValueError(f"target must have at most {MAX_LENGTH} characters, not {len(text):,}")
+    if (length := len(text.replace(" ", ""))) > MAX_LENGTH:
+        raise ValueError(f"target must have at most {MAX_LENGTH} characters, not {length:,}")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(text, mode="eval").body
@@ -75,7 +75,7 @@ def read_formula(text: str) -> Formula:
 
 def _term(node: ast.expr) -> Term:
     match node:
-        case ast.Constant(int() | float() as number) if not isinstance(number, bool):
+        case ast.Constant(int() | float() as number):
             if number <= sys.float_info.max:
                 return lambda point: float(number)
             raise ValueError("target has a number that is too large")

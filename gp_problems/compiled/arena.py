@@ -13,18 +13,18 @@ from gp_problems.compiled.jit import inline, kernel, unsigned
 
 MAX_ARITY = 4
 FUNCTIONS, TERMINALS = 0, 1  # the two kinds of node, and their places in `count`
+# `count` has the nodes of each kind in this subtree. `counts` is the same eight bytes as one
+# number, so that one addition sums both. Primitives are numbered with the functions first.
 NODE = np.dtype(
     {
-        "children": ((np.uint32, MAX_ARITY), 0),
-        "count": ((np.uint32, 2), 16),  # the nodes of each kind in this subtree
-        "counts": (np.int64, 16),  # the same two as one number, so that one addition sums both
-        "depth": (np.uint32, 24),
-        "primitive": (np.uint32, 28),  # functions are numbered first, then terminals
+        "names": ["children", "count", "counts", "depth", "primitive"],
+        "formats": [(np.uint32, MAX_ARITY), (np.uint32, 2), np.int64, np.uint32, np.uint32],
+        "offsets": [0, 16, 16, 24, 28],
     }
 )
 
 CACHE_LINE = 64
-FIRST_LIMIT = 16 << 20  # bytes, which a run with a population of 500 seldom fills
+FIRST_LIMIT = 16 << 20  # bytes, with the scorer's: a run with a population of 500 seldom fills it
 GROWTH = 3  # after compacting, the arena is full again at this many times the size
 MOST_NODES = (1 << 32) // MAX_ARITY  # a node and one of its slots must fit in 32 bits
 
@@ -36,8 +36,8 @@ class Arena:
     written take no memory.
     """
 
-    def __init__(self, functions: int, terminals: int, scorers_bytes: int) -> None:
-        self.first_limit = FIRST_LIMIT // (NODE.itemsize + scorers_bytes)
+    def __init__(self, functions: int, terminals: int, scorer_bytes_per_node: int) -> None:
+        self.first_limit = FIRST_LIMIT // (NODE.itemsize + scorer_bytes_per_node)
         self.first_function_node = 1 + terminals
         self.nodes = np.zeros(self.first_function_node, NODE)
         leaves = self.nodes[1 : self.first_function_node]
@@ -85,6 +85,7 @@ def counts(nodes: np.ndarray, node: int) -> int:
 
 @inline
 def of_kind(both_counts: int, kind: int) -> int:
+    """One half of `counts`, on the little-endian processors that Numba supports."""
     return both_counts >> 32 * kind & 0xFFFFFFFF
 
 

@@ -74,7 +74,7 @@ def _truth_table(function: Callable[..., bool], arity: int) -> list[bool]:
 
 
 def _terms(table: np.ndarray) -> list[int]:
-    """A function has a term if it is true an odd number of times with only its arguments free."""
+    """A function has a term if it is true in an odd number of the rows within that term's bits."""
     rows = range(len(table))
     return [sum(int(table[row]) for row in rows if row | term == term) % 2 for term in rows]
 

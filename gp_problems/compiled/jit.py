@@ -22,7 +22,7 @@ from numba.extending import intrinsic, overload
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Compiled code allocates nothing, so it can do without Numba's reference counting (_nrt), which
-# would cost more than the work. There is no fastmath: every result must equal Python's.
+# would cost more than the work. There is no fastmath, which would change results.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 

@@ -26,7 +26,7 @@ _point_error = inline(regression.point_error)
 
 
 class Cases(NamedTuple):
-    """Rows of points are padded to whole blocks of LANES."""
+    """A run's points, and the space to score on them. Rows are padded to whole blocks of LANES."""
 
     points: int
     targets: np.ndarray

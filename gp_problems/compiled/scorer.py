@@ -25,7 +25,7 @@ class Scorer(ABC):
     It reuses what it learnt from earlier generations of the same run.
     """
 
-    bytes_per_node = 0  # that it keeps: the more, the sooner dead nodes are dropped
+    bytes_per_node = 0  # the more it keeps for each node, the sooner dead nodes are dropped
 
     def start_run(self, generator: random.Random) -> None:
         """Take the draws that `Problem.error_function` takes."""

@@ -22,7 +22,7 @@ class Twin(NamedTuple):
 
 
 ALWAYS_REPLACED = ("error_function", "primitive_set", "terminal_set")
-TWINS: dict[type[Problem], Twin] = {
+TWINS: dict[type, Twin] = {
     Ant: Twin(WalkScorer, (*ALWAYS_REPLACED, "all_functions")),
     BooleanProblem: Twin(BooleanScorer, ALWAYS_REPLACED),
     Regression: Twin(RegressionScorer, ALWAYS_REPLACED),

@@ -106,8 +106,10 @@ def _walk_down(
     kind: int,
     slots: tuple[int, ...],
 ) -> None:
-    """Each step of a walk waits for memory, and for the step before. So all walks go down one level
-    together: the processor overlaps them, and need not guess when one of them ends.
+    """Take all walks down together, a level at a time.
+
+    Each step waits for memory and for the step before it. This way the processor overlaps many
+    walks, and need not guess when one of them ends.
     """
     left, level = len(walking), 0
     while left:
