@@ -124,7 +124,7 @@ def _readings(lines: dict[int, str], rows: dict[int, str]) -> Iterator[tuple[Hea
     for place, (number, line) in enumerate(lines.items()):
         if place and not re.search(r"[^\W\d]", line):
             continue
-        following = next((rows[other] for other in rows if other > number), "")
+        following = next((rows[n] for n in rows if n > number and rows[n] != line), "")
         for separator in SEPARATORS:
             names, beneath = split(uncommented(line), separator), split(following, separator)
             if len(beneath) == len(names) + 1 and re.match(
