@@ -11,7 +11,8 @@ import numpy as np
 
 from gp_problems.history import History
 from success_rates.banks.evolving import Evolver, Watch
-from success_rates.banks.format import MAX_RUNS, Bank, BankError, read_bank, replacing, write_bank
+from success_rates.banks.files import replacing
+from success_rates.banks.format import MAX_RUNS, Bank, BankError, read_bank, write_bank
 from success_rates.banks.joining import join, noting_rule
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.own_function import raising_the_users_error

@@ -3,13 +3,10 @@
 import hashlib
 import json
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +15,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from success_rates.banks.columns import FURTHER_KINDS, further_columns, schema_of
+from success_rates.banks.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -165,9 +163,16 @@ def is_bank(path: str | Path) -> bool:
     """
     try:
         with pq.ParquetFile(path) as file:
-            return any(_metadata_copies(file))
+            if any(_metadata_copies(file)):
+                return True
     except _UNREADABLE:
         return True
+    # A flipped bit can make Parquet pass over all the metadata, whose bytes are still there.
+    with Path(path).open("rb") as raw:
+        raw.seek(-8, os.SEEK_END)
+        raw.seek(-8 - int.from_bytes(raw.read(4), "little"), os.SEEK_END)
+        footer = raw.read()
+    return METADATA_KEY in footer and b'"first_run": ' in footer
 
 
 def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str) -> Bank:
@@ -226,20 +231,3 @@ def checksum(table: pa.Table) -> str:
             digest.update(part.is_null().to_numpy().tobytes())
             digest.update(numbers.to_numpy().astype("<f8").tobytes())
     return digest.hexdigest()
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that appears at `path` whole or not at all, whatever happens to the process."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{uuid.uuid4().hex}.unfinished")
-    try:
-        with unfinished.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        unfinished.replace(path)
-    except OSError as error:
-        raise OSError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        unfinished.unlink(missing_ok=True)
