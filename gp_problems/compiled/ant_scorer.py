@@ -12,8 +12,8 @@ from gp_problems.compiled.ant_machines import (
     ROWS,
     move_machines,
 )
+from gp_problems.compiled.ant_matches import find_matches, hand_out_errors
 from gp_problems.compiled.ant_splicing import NO_ROOM, Ants, splice
-from gp_problems.compiled.ant_twins import find_twins, hand_out_errors
 from gp_problems.compiled.ant_vectors import WIDTH
 from gp_problems.compiled.ant_walks import Lanes, walk_all
 from gp_problems.compiled.ant_wiring import Wiring
@@ -38,7 +38,7 @@ class WalkScorer(Scorer):
         self.ants, self.spare = Ants.of(population), Ants.of(population)
         self.pool = np.zeros(SMALLEST_POOL + 2 * WIDTH, np.uint32)
         self.by_hash = np.zeros(HASHES, np.uint32)
-        self.new, self.twins, self.to_walk = np.empty((3, population), np.uint32)
+        self.new, self.matches, self.to_walk = np.empty((3, population), np.uint32)
         self.first_births = np.zeros(population, BIRTH)
         self.first_births["cut"] = LEFT
 
@@ -60,9 +60,9 @@ class WalkScorer(Scorer):
 
     def _score(self, nodes: np.ndarray, births: np.ndarray, errors: np.ndarray) -> None:
         new = self._splice(nodes, births)
-        listed = find_twins(self.pool, self.by_hash, new, self.twins, self.to_walk)
+        listed = find_matches(self.pool, self.by_hash, new, self.matches, self.to_walk)
         walk_all(self.pool, self.to_walk[:listed], self.lanes)
-        hand_out_errors(self.pool, new, self.twins, self.ants.machines, errors)
+        hand_out_errors(self.pool, new, self.matches, self.ants.machines, errors)
 
     def _splice(self, nodes: np.ndarray, births: np.ndarray) -> np.ndarray:
         """Make the children the present generation, and return the machines made for them."""

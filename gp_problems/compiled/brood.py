@@ -11,16 +11,13 @@ import numpy as np
 from gp_problems.compiled.arena import MAX_ARITY, child, counts
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
-NO_DONOR = 0xFFFFFFFF  # in the birth of a mutant, whose graft is new
 BIRTH = np.dtype(
     [
-        ("parent", np.uint32),  # places in the previous generation
-        ("donor", np.uint32),
+        ("parent", np.uint32),  # its place in the previous generation
         ("cut", np.uint32),  # the subtree that leaves the parent,
         ("graft", np.uint32),  # and the one that takes its place: in a copy, both are the root
         ("level", np.uint32),  # the number of nodes above the cut
         ("leaves_before_cut", np.uint32),
-        ("leaves_before_graft", np.uint32),
         ("counts", np.int64),  # the child's, as in a node
     ],
     align=True,

@@ -10,9 +10,8 @@ import math
 import numpy as np
 
 from gp_problems.compiled.exact_outputs import ADD, COS, DIV, EXP, LEAST, MUL, SUB
-from gp_problems.compiled.jit import inline
-from gp_problems.compiled.lanes import (
-    Lanes,
+from gp_problems.compiled.float_vectors import (
+    Floats,
     exponent_of,
     filled,
     if_below,
@@ -22,9 +21,10 @@ from gp_problems.compiled.lanes import (
     power_of_two,
     total,
 )
+from gp_problems.compiled.jit import inline
 from gp_problems.regression import HUGE_ERROR, NEGLIGIBLE_ERROR
 
-Estimate = tuple[Lanes, Lanes]
+Estimate = tuple[Floats, Floats]
 
 # Relative errors. The series are within a fifth of SLACK, and a C library within a thousandth.
 SLACK = 1e-12
@@ -39,7 +39,7 @@ LN_2 = math.log(2)
 
 
 @inline
-def estimate(operation: int, slot: int, value: Lanes, radius: Lanes, other: Lanes) -> Estimate:
+def estimate(operation: int, slot: int, value: Floats, radius: Floats, other: Floats) -> Estimate:
     """An operation on an estimate in that `slot` and, if it takes two, an exact `other`."""
     if operation == ADD:
         value = value + other
@@ -63,7 +63,7 @@ def estimate(operation: int, slot: int, value: Lanes, radius: Lanes, other: Lane
 
 
 @inline
-def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
+def _polynomial(coefficients: tuple[float, ...], x: Floats) -> Floats:
     result = filled(coefficients[0])
     for i in range(1, len(coefficients)):
         result = multiply_add(result, x, coefficients[i])
@@ -71,7 +71,7 @@ def _polynomial(coefficients: tuple[float, ...], x: Lanes) -> Lanes:
 
 
 @inline
-def _sin(value: Lanes, radius: Lanes) -> Estimate:
+def _sin(value: Floats, radius: Floats) -> Estimate:
     half_turns = nearest_whole(value * (1 / math.pi))
     angle = multiply_add(half_turns, -math.pi, value)  # from -π/2 to π/2
     is_odd = magnitude(half_turns - 2 * nearest_whole(half_turns * 0.5))
@@ -81,7 +81,7 @@ def _sin(value: Lanes, radius: Lanes) -> Estimate:
 
 
 @inline
-def _exp(value: Lanes, radius: Lanes) -> Estimate:
+def _exp(value: Floats, radius: Floats) -> Estimate:
     doublings = nearest_whole(value * (1 / LN_2))
     rest = multiply_add(doublings, -LN_2, value)
     result = _polynomial(EXPONENTIAL, rest) * power_of_two(doublings)
@@ -90,7 +90,7 @@ def _exp(value: Lanes, radius: Lanes) -> Estimate:
 
 
 @inline
-def _log(value: Lanes, radius: Lanes) -> Estimate:
+def _log(value: Floats, radius: Floats) -> Estimate:
     size = magnitude(value)
     doublings = exponent_of(size * math.sqrt(2))
     rest = size * power_of_two(0 - doublings)  # from 1/√2 to √2
@@ -101,20 +101,20 @@ def _log(value: Lanes, radius: Lanes) -> Estimate:
 
 
 @inline
-def _divided_by(value: Lanes, radius: Lanes, divisor: Lanes) -> Estimate:
+def _divided_by(value: Floats, radius: Floats, divisor: Floats) -> Estimate:
     size = magnitude(divisor)
     return if_below(size, LEAST, 1, value / divisor), if_below(size, LEAST, 0, radius / size)
 
 
 @inline
-def _dividing(value: Lanes, radius: Lanes, dividend: Lanes) -> Estimate:
+def _dividing(value: Floats, radius: Floats, dividend: Floats) -> Estimate:
     size, result = magnitude(value), dividend / value
     return _unless_near_zero(size, radius, result, magnitude(result) * (2 * radius / size), 1.0)
 
 
 @inline
 def _unless_near_zero(
-    size: Lanes, radius: Lanes, result: Lanes, bound: Lanes, at_zero: float
+    size: Floats, radius: Floats, result: Floats, bound: Floats, at_zero: float
 ) -> Estimate:
     """For a function with a pole at 0, where it is protected."""
     bound = if_below(multiply_add(radius, 2, TINY), size, bound, np.inf)
@@ -123,7 +123,9 @@ def _unless_near_zero(
 
 
 @inline
-def error_range(value: Lanes, radius: Lanes, targets: Lanes, in_use: Lanes) -> tuple[float, float]:
+def error_range(
+    value: Floats, radius: Floats, targets: Floats, in_use: Floats
+) -> tuple[float, float]:
     """The least and the most that the sum of `point_error` can be, but for its own rounding."""
     distance = magnitude(value - targets)
     least, most = distance - 2 * radius - NEGLIGIBLE_ERROR, distance + radius

@@ -7,8 +7,8 @@ import numpy as np
 
 from gp_problems import regression
 from gp_problems.compiled.arena import child
+from gp_problems.compiled.float_vectors import VECTOR_SIZE, if_below, load, magnitude, store
 from gp_problems.compiled.jit import inline, keep_apart, kernel, unsigned
-from gp_problems.compiled.lanes import LANES, if_below, load, magnitude, store
 
 ADD, SUB, MUL, DIV, SIN, COS, EXP, LOG = range(8)
 OPERATIONS = [  # the DEAP functions, with their arities, whose twins those are
@@ -44,14 +44,14 @@ def evaluate_nodes(
         if operations[primitive] >= SIN:
             key = bits[first, 0] + 3 * bits[first, points - 1] + primitive
             place = np.uint64((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> np.uint64(64 - HASH_BITS)
-            twin, recent[place] = recent[place], node
-            if 0 < twin < node and nodes[twin].primitive == primitive:
+            earlier, recent[place] = recent[place], node
+            if 0 < earlier < node and nodes[earlier].primitive == primitive:
                 differences = 0
                 for point in range(points):
-                    differences |= bits[first, point] ^ bits[child(nodes, twin, 0), point]
+                    differences |= bits[first, point] ^ bits[child(nodes, earlier, 0), point]
                 if not differences:
-                    for start in range(0, points, LANES):
-                        store(result, start, load(outputs[twin], start))
+                    for start in range(0, points, VECTOR_SIZE):
+                        store(result, start, load(outputs[earlier], start))
                     continue
         apply(operations[primitive], outputs[first], outputs[second], result, points)
 
@@ -61,7 +61,7 @@ def apply(operation: int, a: np.ndarray, b: np.ndarray, result: np.ndarray, poin
     if operation >= SIN:
         _call_library(operation, a, result, points)
         return
-    for start in range(0, points, LANES):
+    for start in range(0, points, VECTOR_SIZE):
         left, right = load(a, start), load(b, start)
         if operation == ADD:
             store(result, start, left + right)

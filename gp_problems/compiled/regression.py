@@ -17,8 +17,8 @@ from gp_problems.compiled.arena import Arena, child, with_room
 from gp_problems.compiled.brood import Brood, step_of
 from gp_problems.compiled.estimates import SLACK, error_range, estimate
 from gp_problems.compiled.exact_outputs import HASH_BITS, OPERATIONS, apply, evaluate_nodes
+from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load
 from gp_problems.compiled.jit import inline, kernel
-from gp_problems.compiled.lanes import LANES, filled, load
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
 
@@ -26,7 +26,7 @@ _point_error = inline(regression.point_error)
 
 
 class Cases(NamedTuple):
-    """A run's points, and the space to score on them. Rows are padded to whole blocks of LANES."""
+    """A run's points, and the space to score on them. Rows are padded to whole vectors."""
 
     points: int
     targets: np.ndarray
@@ -44,7 +44,7 @@ class RegressionScorer(Scorer):
         functions = [(primitives.context[f.name], f.arity) for f in functions_of(primitives)]
         if unknown := [function for function in functions if function not in OPERATIONS]:
             raise NotReplayable(problem, f"it has no twin of the function {unknown[0][0].__name__}")
-        points, width = problem.points, math.ceil(problem.points / LANES) * LANES
+        points, width = problem.points, math.ceil(problem.points / VECTOR_SIZE) * VECTOR_SIZE
         self.cases = Cases(
             points,
             targets=np.zeros(width),
@@ -104,7 +104,7 @@ def _error_range(
 ) -> tuple[float, float]:
     """Bounds on a child's error, by climbing from its graft to the root."""
     birth, least, most = brood.births[individual], 0.0, 0.0
-    for start in range(0, cases.points, LANES):
+    for start in range(0, cases.points, VECTOR_SIZE):
         value, radius = load(outputs[birth.graft], start), filled(0)
         for level in range(birth.level - 1, -1, -1):
             node, slot = step_of(brood.paths, individual, level)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gp_problems.algorithm import FUNCTION_POINT_RATE, MUTATION_DEPTH
 from gp_problems.compiled.arena import FUNCTIONS, TERMINALS, child, count, counts, of_kind
-from gp_problems.compiled.brood import NO_DONOR, Brood, as_step, depth_beside, step_of
+from gp_problems.compiled.brood import Brood, as_step, depth_beside, step_of
 from gp_problems.compiled.initialization import Grammar, plant, random_tree
 from gp_problems.compiled.jit import either, inline, unsigned
 from gp_problems.compiled.twister import below, uniform
@@ -144,23 +144,17 @@ def record_births(
     for place in range(len(brood.births)):
         birth, point, partner = brood.births[place], points[place], points[points[place].partner]
         parent, level, is_mutant = point.parent, point.level, point.new_tree != 0
-        root, graft = brood.roots[parent], unsigned(either(is_mutant, point.new_tree, partner.node))
-        depth = int(np.int64(level + nodes[graft].depth))
+        root, graft = brood.roots[parent], either(is_mutant, point.new_tree, partner.node)
+        depth = int(np.int64(level + nodes[unsigned(graft)].depth))
         if nodes[root].depth > max_depth and not is_mutant:  # as only an initial tree can be
             for above in range(level):
                 node, slot = step_of(brood.paths, place, above)
                 depth = max(depth, above + 1 + depth_beside(nodes, node, slot, slots))
         is_copy = (graft == point.node) | (depth > max_depth)
-        cut, graft = (
-            unsigned(either(is_copy, root, point.node)),
-            unsigned(either(is_copy, root, graft)),
-        )
-        donor = either(is_copy, parent, either(is_mutant, NO_DONOR, partner.parent))
-        before_cut = either(is_copy, 0, of_kind(point.before, TERMINALS))
-        before_graft = either(is_copy, 0, of_kind(partner.before, TERMINALS))
+        cut, graft = either(is_copy, root, point.node), either(is_copy, root, graft)
         total = counts(nodes, root) + counts(nodes, graft) - counts(nodes, cut)
-        birth.parent, birth.donor, birth.cut, birth.graft = parent, donor, cut, graft
-        birth.leaves_before_cut, birth.leaves_before_graft = before_cut, before_graft
-        birth.level, birth.counts = either(is_copy, 0, level), total
+        birth.parent, birth.cut, birth.graft, birth.counts = parent, cut, graft, total
+        birth.level = either(is_copy, 0, level)
+        birth.leaves_before_cut = either(is_copy, 0, of_kind(point.before, TERMINALS))
         total_size += of_kind(total, FUNCTIONS) + of_kind(total, TERMINALS)
     return total_size

@@ -8,16 +8,16 @@ import pytest
 
 from gp_problems.compiled.estimates import error_range, estimate
 from gp_problems.compiled.exact_outputs import OPERATIONS
-from gp_problems.compiled.lanes import LANES, filled, load, store
+from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load, store
 from gp_problems.regression import point_error
 
-COUNT = 1000 * LANES
+COUNT = 1000 * VECTOR_SIZE
 EDGES = [0, 5e-324, 1e-310, 1e-300, 1, math.pi / 2, math.pi, 699.9, 709.9, 1e12, 1e15, 1.7e308]
 
 
 @numba.njit
 def estimate_all(operation, slot, values, radii, others):
-    for start in range(0, COUNT, LANES):
+    for start in range(0, COUNT, VECTOR_SIZE):
         value, radius = estimate(
             operation, slot, load(values, start), load(radii, start), load(others, start)
         )
@@ -27,7 +27,7 @@ def estimate_all(operation, slot, values, radii, others):
 
 @numba.njit
 def range_at_one_point(value, radius, target):
-    return error_range(filled(value), filled(radius), filled(target), filled(1 / LANES))
+    return error_range(filled(value), filled(radius), filled(target), filled(1 / VECTOR_SIZE))
 
 
 def numbers(generator):

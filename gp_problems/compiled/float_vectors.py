@@ -15,22 +15,22 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTHS = (8, 8, 4)  # LLVM is slow with a vector whose width is not a power of two
-LANES = sum(WIDTHS)  # the paper's number of points
-Lanes: TypeAlias = Any
+VECTOR_SIZE = sum(WIDTHS)  # the paper's number of points
+Floats: TypeAlias = Any
 
 _VECTORS = ir.LiteralStructType([ir.VectorType(ir.DoubleType(), width) for width in WIDTHS])
 _FRACTION_BITS, _EXPONENT_BIAS = 52, 1023
 _LANE_NUMBER = ir.IntType(32)
 
 
-class LanesType(numba.types.Type):
+class _FloatsType(numba.types.Type):
     pass
 
 
-_LANES = LanesType("Lanes")
+_FLOATS = _FloatsType("Floats")
 
 
-@register_model(LanesType)
+@register_model(_FloatsType)
 class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, _VECTORS)
@@ -40,7 +40,7 @@ def _lane_by_lane(generate: Callable[..., Any]) -> Any:
     """A function for kernels, from one that takes LLVM's builder and vectors of one width."""
 
     def vector(context: Any, builder: Any, part: int, value: Any, kind: Any) -> Any:
-        if kind == _LANES:
+        if kind == _FLOATS:
             return builder.extract_value(value, part)
         number = context.cast(builder, value, kind, numba.float64)
         first = builder.insert_element(_VECTORS.elements[part](None), number, _LANE_NUMBER(0))
@@ -56,7 +56,7 @@ def _lane_by_lane(generate: Callable[..., Any]) -> Any:
             ]
             return cgutils.make_anonymous_struct(builder, results)
 
-        return _LANES(numba.types.StarArgTuple.from_types(kinds)), lower
+        return _FLOATS(numba.types.StarArgTuple.from_types(kinds)), lower
 
     return function
 
@@ -75,7 +75,7 @@ def _llvm_function(name: str) -> Any:
 def _overload(operation: Callable[..., Any], generate: Callable[..., Any]) -> None:
     function = _lane_by_lane(generate)
     overload(operation, jit_options={"forceinline": True})(
-        lambda a, b: (lambda a, b: function(a, b)) if _LANES in (a, b) else None
+        lambda a, b: (lambda a, b: function(a, b)) if _FLOATS in (a, b) else None
     )
 
 
@@ -122,14 +122,14 @@ def total(typing: Any, lanes: Any) -> Any:
             )
         return result
 
-    return numba.float64(_LANES), lower
+    return numba.float64(_FLOATS), lower
 
 
 def _addresses(context: Any, builder: Any, kind: Any, array: Any, start: Any) -> list[Any]:
-    """Of each vector in `array[start : start + LANES]`. The array is contiguous, and of floats."""
+    """Of each part of `array[start : start + VECTOR_SIZE]`, a contiguous array of floats."""
     view = context.make_array(kind)(context, builder, array)
     if context.enable_boundscheck:
-        last = builder.add(start, start.type(LANES - 1))
+        last = builder.add(start, start.type(VECTOR_SIZE - 1))
         cgutils.do_boundscheck(context, builder, last, view.nitems)
     offsets = [builder.add(start, start.type(lane)) for lane in accumulate(WIDTHS[:-1], initial=0)]
     return [
@@ -144,7 +144,7 @@ def load(typing: Any, array: Any, start: Any) -> Any:
         addresses = _addresses(context, builder, array, *arguments)
         return cgutils.make_anonymous_struct(builder, [builder.load(a, align=8) for a in addresses])
 
-    return _LANES(array, numba.int64), lower
+    return _FLOATS(array, numba.int64), lower
 
 
 @intrinsic
@@ -153,4 +153,4 @@ def store(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
         for part, address in enumerate(_addresses(context, builder, array, *arguments[:2])):
             builder.store(builder.extract_value(arguments[2], part), address, align=8)
 
-    return numba.void(array, numba.int64, _LANES), lower
+    return numba.void(array, numba.int64, _FLOATS), lower

@@ -1,4 +1,4 @@
-"""A machine that equals an earlier one of the run, its twin, takes its error and need not walk."""
+"""A machine that equals an earlier one of the run, its match, takes its error and need not walk."""
 
 import numpy as np
 
@@ -8,10 +8,10 @@ from gp_problems.compiled.jit import inline, kernel, unsigned
 
 
 @kernel
-def find_twins(
-    pool: np.ndarray, by_hash: np.ndarray, new: np.ndarray, twins: np.ndarray, to_walk: np.ndarray
+def find_matches(
+    pool: np.ndarray, by_hash: np.ndarray, new: np.ndarray, matches: np.ndarray, to_walk: np.ndarray
 ) -> int:
-    """Give each new machine a twin: itself, if none is found. List those, and return their number.
+    """Give each new machine a match: itself, if none is found. List those, and return their number.
 
     `by_hash` holds the latest machine that had each hash. Earlier machines are seldom in the
     processor's cache, and the short second loop lets it fetch many of them at once.
@@ -21,22 +21,22 @@ def find_twins(
         slots[i] = _hash(pool, machine) & (len(by_hash) - 1)
     for i, machine in enumerate(new):
         earlier, by_hash[slots[i]] = by_hash[slots[i]], machine
-        twins[i] = earlier * (rows_of(pool, earlier) == rows_of(pool, machine))
+        matches[i] = earlier * (rows_of(pool, earlier) == rows_of(pool, machine))
     listed = 0
     for i, machine in enumerate(new):
-        if twins[i] == NO_MACHINE or not _same_links(pool, machine, twins[i]):
-            twins[i] = to_walk[unsigned(listed)] = machine
+        if matches[i] == NO_MACHINE or not _same_links(pool, machine, matches[i]):
+            matches[i] = to_walk[unsigned(listed)] = machine
             listed += 1
     return listed
 
 
 @kernel
 def hand_out_errors(
-    pool: np.ndarray, new: np.ndarray, twins: np.ndarray, machines: np.ndarray, errors: np.ndarray
+    pool: np.ndarray, new: np.ndarray, matches: np.ndarray, machines: np.ndarray, errors: np.ndarray
 ) -> None:
-    """From twins to the new machines, and from machines to the ants that have them."""
+    """From matches to the new machines, and from machines to the ants that have them."""
     for i, machine in enumerate(new):
-        pool[unsigned(machine + ERROR)] = pool[unsigned(twins[i] + ERROR)]
+        pool[unsigned(machine + ERROR)] = pool[unsigned(matches[i] + ERROR)]
     for ant, machine in enumerate(machines):
         errors[ant] = pool[unsigned(machine + ERROR)]
 
