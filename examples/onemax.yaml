@@ -1,4 +1,4 @@
-# snakemake --cores 2 --configfile examples/onemax.yaml
+# success-rates reproduce --cores 2 --configfile examples/onemax.yaml
 study:
   onemax:
     function: onemax:run

@@ -1,4 +1,4 @@
-# snakemake --cores 2 --configfile examples/sizes.yaml
+# success-rates reproduce --cores 2 --configfile examples/sizes.yaml
 study:
   sizes:
     problem: ant
@@ -7,4 +7,3 @@ study:
     grid:
       population: [125, 500, 1500]
       tournament_size: [2, 4, 7]
-summary: { within: population, baseline: 7 }
