@@ -1,7 +1,9 @@
 """Which column of a table plays which part, and which rows `--where` keeps."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -89,9 +91,15 @@ def selected(sheet: Sheet, options: ReadOptions) -> Flags:
     kept = np.ones(len(sheet), bool)
     for name, values in options.conditions.items():
         codes, levels = sheet.levels(sheet.locate(name), complete=False)
-        levels = [getattr(level, "stem", level) for level in levels]  # of a file or folder
-        allowed = set(map(_comparable, values))
-        kept &= np.array([_comparable(level) in allowed for level in levels])[codes]
+        allowed = set(map(comparable, values))
+        if isinstance(path := levels[0], Path):  # a file may be given without its ending
+            is_cut = path.is_file() and comparable(path.name) not in allowed
+            levels = [Path(path.name.removesuffix(".gz")).stem if is_cut else path.name]
+        if "" in levels and "" not in allowed:
+            problem = f"--where leaves out the rows in which column {quoted(name)} is empty"
+            line = sheet.lines[(codes == levels.index("")).argmax()]
+            sheet.origin.warn(line, f"{problem}; if they continue the value above, fill it in")
+        kept &= np.array([comparable(level) in allowed for level in levels])[codes]
         if not kept.any():
             offer = ", ".join(map(quoted, levels[:10])) + (", ..." if len(levels) > 10 else "")
             raise NothingSelectedError(
@@ -100,9 +108,9 @@ def selected(sheet: Sheet, options: ReadOptions) -> Flags:
     return kept
 
 
-def _comparable(value: str) -> str | float:
+def comparable(value: str) -> str | float:
     """Makes 10 equal 10.0, and igd equal IGD."""
-    for number in (int, float):
+    for number in (int, float) if re.search("[0-9]", value) else ():
         with suppress(ValueError):
             return number(value.replace(",", "."))
     return " ".join(value.casefold().split())

@@ -150,8 +150,13 @@ def _lines_of_rows(
     reader = csv.reader(map(bytes.decode, file), delimiter=header.separator, strict=True)
     lines = [header.line + 1]
     try:
-        for _ in reader:
+        for cells in reader:
             lines.append(header.line + 1 + reader.line_num)
+            spanned = header.separator.join(cells).split("\n")
+            widths = {line.count(header.separator) + 1 for line in spanned}
+            if len(spanned) > 1 and widths == {len(header.names)}:
+                problem = "quotation marks join lines that look like rows, and count as one"
+                origin.warn(lines[-2], f"{problem}; if they are ditto marks, write the cells out")
             if len(lines) - 1 == rows:
                 break
     except csv.Error as error:

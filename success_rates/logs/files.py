@@ -114,7 +114,7 @@ def head_of(origin: Origin, data: bytes) -> list[str]:
     file = io.BytesIO(data)
     head = list(islice(iter(partial(file.readline, LONGEST_LINE), b""), HEAD_LINES))
     if max(map(len, head), default=0) == LONGEST_LINE:
-        raise ValueError(f"{origin.name} has a line of over {LONGEST_LINE:,} characters")
+        raise _too_long(origin)
     return b"".join(head).decode().removesuffix("\n").split("\n")
 
 
@@ -122,6 +122,8 @@ def _check_limits(origin: Origin, file: IO[bytes], is_packed: bool) -> None:
     """Go through the file once without keeping it, so that a refusal takes no memory."""
     lines = size = 0
     while block := file.read(1 << 22):
+        if len(block) > LONGEST_LINE and not any(mark in block for mark in b"\n\r{"):
+            raise _too_long(origin)  # only JSON's records may all be on one line
         lines, size = lines + block.count(b"\n"), size + len(block)
         if lines > MOST_LINES:
             raise ValueError(
@@ -130,6 +132,10 @@ def _check_limits(origin: Origin, file: IO[bytes], is_packed: bool) -> None:
         if size > (most := MOST_UNPACKED_BYTES if is_packed else MOST_BYTES):
             raise _too_large(origin.name, "unpacks past" if is_packed else "is larger than", most)
     file.seek(0)
+
+
+def _too_long(origin: Origin) -> ValueError:
+    return ValueError(f"{origin.name} has a line of over {LONGEST_LINE:,} characters")
 
 
 def _too_large(name: object, passes: str, limit: int) -> ValueError:

@@ -43,9 +43,12 @@ def read_progress(
             opens = _starts_by_time(sheet, options, opens, time, unit)
         column: Any = roles.evaluations if generations is None else roles.generation
         step = f"{'step' if generations is None else unit} ({sheet.names[column]})"
+    signs.check_runs_are_unmixed(sheet, roles, opens)
     if evaluations is not None and roles.evaluations is not None:
-        falls = (np.diff(evaluations, prepend=0) < 0) & ~opens
-        sheet.refuse(roles.evaluations, falls, "it falls, and must be the run's total so far")
+        spent, rule = np.diff(evaluations, prepend=0), "must be the run's total so far"
+        sheet.refuse(roles.evaluations, (spent < 0) & ~opens, f"it falls, and {rule}")
+        if not spent[~opens].any():
+            sheet.refuse(roles.evaluations, ~opens, f"it never rises, and {rule}")
     steps = Steps(opens.nonzero()[0], sheet.lines, fitness, labels, generations, evaluations)
     ids = ", ".join(sheet.names[c] if isinstance(c, int) else "path" for c in roles.ids)
     whose = f"each run ({ids})" if ids else "one run after another" if options.rows else "one run"
@@ -61,9 +64,10 @@ def read_progress(
 
 def _starts_without_time(sheet: Sheet, roles: Roles, opens: Flags) -> Flags:
     if not roles.ids:
-        index = None if sheet.names[0] else sheet.plain_numbers(0)  # pandas', of frames end to end
-        restarts = False if index is None else np.diff(index, prepend=0) < 0
-        return opens | signs.after_headers(sheet) | restarts
+        # pandas' index has no name, and starts again where frames were put end to end.
+        indexes = (sheet.plain_numbers(n) for n, name in enumerate(sheet.names) if not name)
+        restarts = [np.diff(index, prepend=0) < 0 for index in indexes if index is not None]
+        return np.any([opens, signs.after_headers(sheet), *restarts], axis=0)
     # A run's rows come together or take turns with others'. Two blocks of them are two runs.
     strides = np.diff(np.argsort(np.argsort(sheet.lines)), prepend=0)
     follows, resumes = (strides == 1) & ~opens, (strides > 1) & ~opens

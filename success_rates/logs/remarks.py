@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from success_rates.logs.columns import comparable
 from success_rates.logs.files import quoted
 from success_rates.logs.grouping import Groups
 from success_rates.logs.judging import Rule, Verdicts
@@ -55,8 +56,8 @@ def closing_notes(logs: list[Log], groups: Groups) -> list[str]:
 
 def about_groups(groups: Groups) -> list[str]:
     warnings = []
-    spellings: dict[str, str] = {}
-    for name, logs in zip(groups.names, groups.members, strict=True):
+    spellings: dict[tuple[str | float, ...], str] = {}
+    for group, name, logs in zip(groups.keys, groups.names, groups.members, strict=True):
         if len(forms := dict.fromkeys(log.form for log in logs)) > 1:
             warnings.append(
                 f"{quoted(name)} mixes {listing(forms)}; a run that left two files is counted twice"
@@ -80,7 +81,7 @@ def about_groups(groups: Groups) -> list[str]:
                 f"{quoted(name)} pools banks that differ in {listing(mixed)}, so its rate is that "
                 "of a mixture" + (", and it has no effort" if "population" in mixed else "")
             )
-        loosely = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        loosely = tuple(comparable(unicodedata.normalize("NFKC", p).rstrip(".")) for p in group)
         if (other := spellings.setdefault(loosely, name)) != name:
             warnings.append(f"{quoted(other)} and {quoted(name)} are counted as two groups")
     if len(groups.keys) > 2 and not groups.by and (groups.sizes == 1).all():

@@ -105,9 +105,7 @@ class Sheet:
         if self.rows is not None:
             values = values.take(self.rows)
         if isinstance(values, pd.Series):
-            # A float32 goes through its text, as it does in a file: there 0.1 is not above 0.1.
-            exact = values.dtype.kind in "iu" or str(values.dtype).lower() == "float64"
-            values = pa.array(values if exact else values.astype("string"))
+            values = _from_pandas(values)
         if isinstance(values, pa.Array):
             values = pa.chunked_array([values])
         if pa.types.is_integer(values.type) or pa.types.is_floating(values.type):
@@ -193,6 +191,16 @@ class Sheet:
         others = f" (and so on, {rows.sum():,} rows in all)" if rows.sum() > 1 else ""
         problem = f"column {quoted(self.names[column])} {found}{others}: {reason}"
         raise self.origin.error(self.lines[row], problem)
+
+
+def _from_pandas(values: pd.Series) -> pa.Array:
+    if isinstance(values.dtype, pd.SparseDtype):
+        values = values.sparse.to_dense()
+    if len(values) and isinstance(values.iloc[0], np.ndarray):  # whose text has only eight digits
+        values = values.map(lambda cell: str(np.ravel(cell)[0] if np.size(cell) == 1 else cell))
+    # A float32 goes through its text, as it does in a file: there 0.1 is not above 0.1.
+    is_exact = values.dtype.kind in "iu" or str(values.dtype).lower() == "float64"
+    return pa.array(values if is_exact else values.astype("string"))
 
 
 @cache

@@ -13,6 +13,7 @@ ROWS_EXAMINED = 10_000
 # How seldom independent runs must fall into an order for that order to be a sign, or a proof.
 SUSPICIOUS, CONVINCING = 0.1, 0.001
 TIME_LIKE = r"gen(?!e[^r]|o)|iter|eval|epoch|step|update|tick|milestone|checkpoint|^n?fes?$"
+FACTOR_NAMES = ("problem", "function", "instance", "dataset", "algorithm", "variant", "method")
 SETTLE = "Say what a row is, with --rows runs or --rows steps"
 
 
@@ -48,6 +49,25 @@ def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floa
     if is_mean and 3 < cost.size < ROWS_EXAMINED:
         problem = "this is the mean of the rows above; if it is no run, delete it"
         sheet.origin.warn(sheet.lines[-1], problem)
+
+
+def check_generations_are_ends(sheet: Sheet, column: int) -> None:
+    """Each row has a run's name of its own, but `trial` or `seed` may change with each step."""
+    values = sheet.plain_numbers(column)
+    if values is not None and (np.diff(values) == 1).sum() >= max(values.size / 2, 2):
+        problem = f"each row is counted as a run, but {describe(sheet, column)} counts up"
+        advice = "name the run's column with --run-id, which is `file` if the file is one run"
+        sheet.origin.warn(None, f"{problem}. If the rows are steps, {advice}")
+
+
+def check_runs_are_unmixed(sheet: Sheet, roles: Roles, opens: Flags) -> None:
+    """Runs of several problems or variants that share a seed would pass for one run's steps."""
+    for column, name in enumerate(sheet.names):
+        if plain(name) in FACTOR_NAMES and column not in roles.by:
+            changes = np.diff(sheet.levels(column, complete=False)[0], prepend=0) != 0
+            for row in (changes & ~opens).nonzero()[0][:1]:
+                problem = f"{describe(sheet, column)} changes within what is counted as one run"
+                sheet.origin.warn(sheet.lines[row], f"{problem}; if runs differ in it, add --by")
 
 
 def check_runs_are_whole(sheet: Sheet, roles: Roles, opens: Flags, cost: Floats) -> None:

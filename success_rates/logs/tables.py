@@ -12,7 +12,7 @@ from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.progress import read_progress
 from success_rates.logs.sheet import Floats, Integers, Sheet, matching, numbered
-from success_rates.logs.totals import check_ids, refuse_total
+from success_rates.logs.totals import check_ids, refuse_total, warn_of_subtotals
 
 # Some count generations with these, and others count runs.
 AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
@@ -24,6 +24,7 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
     refuse_total(sheet, options)
     if options.where:
         sheet = sheet.take(selected(sheet, options).nonzero()[0])
+    warn_of_subtotals(sheet, options)
     if roles is None:
         return _counts(sheet, *counted)
     if {roles.generation, roles.evaluations} & set(sheet.find_all(options.conditions)):
@@ -48,6 +49,8 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
             return read_progress(sheet, roles, options, steps, runs)
         if not roles.ids:
             signs.check_rows_are_runs(sheet, roles, groups, steps.cost(options.maximize))
+        elif roles.generation is not None:
+            signs.check_generations_are_ends(sheet, roles.generation)
     return _outcomes(sheet, roles, options, steps)
 
 

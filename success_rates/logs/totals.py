@@ -7,9 +7,11 @@ import numpy as np
 from success_rates.logs.header import is_value
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import NUMBER, Sheet, matching
+from success_rates.logs.signs import ROWS_EXAMINED
 
 STATISTIC = r"(sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|dev|min|max|best|worst|rate"
 _HAS_STATISTIC = rf".*\b({STATISTIC})\b.*"
+_SUBTOTAL = r"(grand |sub)?totals?:?|(mean|average):?"
 
 
 def check_ids(sheet: Sheet, column: int) -> None:
@@ -37,3 +39,16 @@ def refuse_total(sheet: Sheet, options: ReadOptions) -> None:
         ):
             problem = "this looks like a row of totals, not of runs: delete it"
             raise sheet.origin.error(sheet.lines[-1], problem)
+
+
+def warn_of_subtotals(sheet: Sheet, options: ReadOptions) -> None:
+    """Higher up than the last row, a rare "total" or "mean" may also be a setting's value."""
+    if len(sheet) > ROWS_EXAMINED:  # no one typed this
+        return
+    for column in set(range(len(sheet.names))) - set(sheet.find_all(options.by)):
+        if sheet.plain_numbers(column) is None:
+            text = sheet.text(column)
+            is_total = matching(text, _HAS_STATISTIC if is_value(text[0].as_py()) else _SUBTOTAL)
+            for row in is_total.nonzero()[0][:1] if is_total.mean() < 0.4 else ():
+                problem = "this is counted, but looks like a row of totals; if it is one, delete it"
+                sheet.origin.warn(sheet.lines[row], problem)

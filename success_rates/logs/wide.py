@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
-from success_rates.logs.columns import time_columns
+from success_rates.logs.columns import RUN_NAMES, time_columns
 from success_rates.logs.files import quoted
 from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
@@ -56,11 +56,15 @@ def _check_columns_are_runs(
         if re.fullmatch(rf"({STATISTIC})(_\D*)?", plain(name)):
             raise sheet.error(f"column {quoted(name)} sums runs up and is not one: delete it")
     name, strides = sheet.names[columns[0]], np.diff(fitness[0])
-    counts = strides.size > 1 and (strides > 0).all() and (not maximize or np.ptp(strides) == 0)
-    if counts or re.match(TIME_LIKE, plain(name)):
-        raise sheet.error(
-            f"column {quoted(name)} seems to count steps: give it to --generation or --evaluations"
-        )
+    if plain(name) in RUN_NAMES:
+        raise sheet.error(f"column {quoted(name)} makes each row a run: transpose the table")
+    climbs = strides.size > 1 and (strides > 0).all()
+    advice = "give it to --generation or --evaluations"
+    if re.match(TIME_LIKE, plain(name)) or (climbs and (not maximize or np.ptp(strides) == 0)):
+        raise sheet.error(f"column {quoted(name)} seems to count steps: {advice}")
+    if climbs and not (strides % 1).any():
+        problem = f"column {quoted(name)} is counted as a run, but it climbs in every row"
+        sheet.origin.warn(None, f"{problem}; if it counts steps, {advice}")
     cost = -fitness if maximize else fitness
     is_transposed = len(cost) > 2 and (cost[1:] <= cost[:-1]).all() and cost.size > 6
     worsens = cost[:, 1:] > cost[:, :-1]

@@ -37,6 +37,13 @@ def test_each_table_is_a_group_unless_columns_are_named(read, write, counts):
     assert counts(paths, by=("problem",), run_id=("file", "run")) == {"ant": (2, 4)}
 
 
+@pytest.mark.parametrize("where", ["folder=p0.5", "file=q0.5", "file=q0.5.csv"])
+def test_where_takes_files_and_folders_with_dots_in_their_names(write, counts, tmp_path, where):
+    write(TABLE, "p0.5/q0.5.csv")
+    write(TABLE, "p0.7/q0.7.csv")
+    assert counts(tmp_path, where=where) == {"q0.5": (1, 2)}
+
+
 def test_tables_that_differ_only_in_suffix_stay_apart(write, counts):
     assert list(counts([write(TABLE, "a.csv"), write(TABLE, "a.txt")])) == ["a.csv", "a.txt"]
 

@@ -31,6 +31,7 @@ BY = ("elitism", "rate")
         RUNS.convert_dtypes(dtype_backend="pyarrow"),
         RUNS.astype("category"),
         RUNS.astype(object),
+        RUNS.astype({"best": "Sparse[float]", "seed": "Sparse[int]"}),
         RUNS.astype({"best": "float32", "success": float, "seed": "uint64"}),
         RUNS.assign(best=[(np.float64(best),) for best in RUNS.best]),
         RUNS.set_index([*BY, "seed"]),
@@ -62,6 +63,15 @@ def test_a_frame_is_judged_as_its_file_is(read, write, frame, criterion):
 def test_a_frame_is_refused_as_its_file_is(read, frame, message):
     with pytest.raises(ValueError, match=f"the DataFrame,? {message}"):
         read(frame, by=BY)
+
+
+def test_an_array_in_a_cell_keeps_its_digits(counts):
+    frame = pd.DataFrame({"best": [np.array([1.0]), np.array([1 + 1e-12])]})
+    assert counts(frame, target=1) == {"all": (1, 2)}
+
+
+def test_a_series_is_a_table_of_one_column(counts):
+    assert counts(RUNS.success) == {"all": (2, 4)}
 
 
 def test_a_remark_beside_a_worksheets_table_does_no_harm(counts, tmp_path):
@@ -114,6 +124,8 @@ def test_what_unpacks_past_a_limit_is_refused(read, write, monkeypatch):
     monkeypatch.setattr(files, "MOST_UNPACKED_BYTES", 10_000)
     with pytest.raises(ValueError, match="unpacks past the limit"):
         read(write(gzip.compress(b"success\n" + b"1\n" * 5_000), "runs.csv.gz"))
+    with pytest.raises(ValueError, match="a line of over"):
+        read(write(gzip.compress(b"1" * (files.LONGEST_LINE + 1)), "runs.csv.gz"))
     RUNS.to_excel(book := write("", "runs.xlsx"))
     monkeypatch.setattr(typed_tables, "MOST_WORKBOOK_CELLS", 20)
     with pytest.raises(ValueError, match="unpacks past the limit of 20 cells"):
