@@ -1,7 +1,5 @@
 """The success rate against the population, for each size of tournament."""
 
-from itertools import cycle
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
@@ -15,6 +13,9 @@ from figures.targets import PARAMETER_GRIDS
 from success_rates.render import style
 
 LINE = ["tournament_size", "other_settings"]
+MARKERS = "^soDv"
+SHIFT = 1.06  # between lines, so that their bars do not hide each other
+PAPERS = "The paper's setting"
 
 
 def make(sources: Sources) -> Plot:
@@ -26,24 +27,25 @@ def make(sources: Sources) -> Plot:
     )
     figure, axes = style.panels(2, 2, 5.2)
     panels = dict(zip(PARAMETER_GRIDS.values(), axes.flat, strict=True))
-    legend = {}
-    looks = zip(cycle(style.PALETTE), cycle("^soDv"), strict=False)
-    for ((size, others), cells), (colour, marker) in zip(
-        numbers.groupby(LINE), looks, strict=False
-    ):
+    legend, ring = {}, {}
+    lines = numbers.groupby(LINE)
+    for place, ((size, others), cells) in enumerate(lines):
+        colour, marker = style.PALETTE[place % len(style.PALETTE)], MARKERS[place % len(MARKERS)]
+        cells = cells.assign(x=cells["population"] * SHIFT ** (place - (lines.ngroups - 1) / 2))
         label = f"Tournament of {size}" + (
             "" if others == UNALTERED else f", {in_words(str(others))}"
         )
         for problem, line in cells.groupby("problem"):
-            panel, population = panels[str(problem)], line["population"]
-            panel.vlines(population, line["lower"], line["upper"], color=colour, linewidth=0.9)
+            panel = panels[str(problem)]
+            panel.vlines(line["x"], line["lower"], line["upper"], color=colour, linewidth=0.9)
             (legend[label],) = panel.plot(
-                population, line["rate"], color=colour, marker=marker, ms=3.5, linewidth=0.9
+                line["x"], line["rate"], color=colour, marker=marker, ms=3.5, linewidth=0.9
             )
-    for cell in numbers[numbers["is_papers_setting"]].to_dict("records"):
-        (legend["The paper's setting"],) = panels[cell["problem"]].plot(
-            cell["population"], cell["rate"], "o", ms=11, mfc="none", mew=0.8, color=style.INK
-        )
+            for cell in line[line["is_papers_setting"]].itertuples():
+                (ring[PAPERS],) = panel.plot(
+                    cell.x, cell.rate, "o", ms=11, mfc="none", mew=0.8, color=style.INK
+                )
+    legend |= ring
     for problem, cells in numbers.groupby("problem"):
         _label(panels[str(problem)], PROBLEM_NAMES[str(problem)], cells)
     figure.supxlabel("Population (log scale)")
@@ -53,7 +55,8 @@ def make(sources: Sources) -> Plot:
     caption = (
         "Each point is a setting with runs of its own, and each bar the 95% Wilson interval of "
         "that point by itself. At a fixed number of evaluations, a larger population has fewer "
-        "generations. Each panel has its own vertical scale."
+        "generations. The lines are shifted slightly sideways, and each panel has its own vertical "
+        "scale."
     )
     return Plot(numbers, figure, caption)
 

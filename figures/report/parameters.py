@@ -40,8 +40,9 @@ def standing(row: dict[Any, Any]) -> str:
         text += f"Any of {row['contenders']} settings could be the best."
     if not math.isnan(row["population_range"] + row["tournament_size_range"]):
         text += (
-            f" Changing only the paper's population spans {row['population_range']:.3f}, and "
-            f"changing only its tournament spans {row['tournament_size_range']:.3f}."
+            " With all else as in the paper, the population moves the rate by up to "
+            f"{row['population_range']:.3f}, and the tournament by up to "
+            f"{row['tournament_size_range']:.3f}."
         )
     if math.isnan(row["baseline_rate"]):
         return f"{text} The paper's setting is not in the grid."
@@ -79,7 +80,8 @@ def caveats(effects: pd.DataFrame, cells: pd.DataFrame) -> list[str]:
             "Each setting was run until its 95% interval was within "
             f"{listing(f'±{half_width:g}' for half_width in sought)}, or its runs were used up, "
             f"which took {runs} runs. Stopping by precision biases a rate slightly towards 0 or "
-            "1, and makes the confidence levels approximate."
+            "1, and makes the confidence levels approximate. Rates near 0 or 1 get the fewest "
+            "runs, so a difference of a few points there can fail to be clear."
         )
     if ran_out := effects["cells_that_ran_out"].sum():
         precision += (

@@ -42,10 +42,16 @@ def rate_in_full(parts: pd.DataFrame, table3: pd.DataFrame) -> str:
 
 
 def spread_in_brief(parts: pd.DataFrame) -> str:
-    """Nothing, unless the test that was fixed in advance speaks against the binomial."""
-    p = _part(parts, "second half")["spread_p_value"]
-    if p < ALPHA:
-        return f"But long blocks of parity's further runs vary more than it allows ({p_equals(p)})."
+    """Nothing, unless the blocks of either half vary more than a binomial allows."""
+    spread = parts.set_index("part")["spread_p_value"]
+    first, second = spread.get("first half", math.nan), spread["second half"]
+    if second < ALPHA:
+        return f"But long blocks of parity's runs vary more than it allows ({p_equals(second)})."
+    if first < ALPHA <= second:
+        return (
+            f"Five long blocks of parity's runs varied suspiciously ({p_equals(first)}), but the "
+            f"next five did not ({p_equals(second)})."
+        )
     return ""
 
 
@@ -56,7 +62,7 @@ def spread_in_full(parts: pd.DataFrame) -> str:
     outcome = "more than" if p < ALPHA else "no more than"
     text = f"The last five blocks vary {outcome} chance would explain ({p_equals(p)})."
     if not math.isnan(overall):
-        text += f" All ten together give {p_equals(overall)}, but that includes the first five."
+        text += f" All ten give {p_equals(overall)}, but they include the five that were suspected."
     return text
 
 

@@ -168,8 +168,18 @@ def test_the_headlines_name_a_rate_that_differs_and_blocks_that_vary(ordinary, t
     )
     rates, _, binomial = headlines(changed)
     assert rates.sentence.endswith("multiplexer, parity and regression, and differs for the ant.")
-    assert "further runs vary more than it allows (p = 0.0030)" in binomial.caveat
-    assert "vary more" not in headlines(ordinary)[2].caveat
+    assert "runs vary more than it allows (p = 0.0030)" in binomial.caveat
+    assert "parity" not in headlines(ordinary)[2].caveat
+
+
+def test_a_wide_spread_that_the_second_half_does_not_confirm_is_mentioned(ordinary, tmp_path):
+    def first_half_varies(parts):
+        return parts.assign(
+            spread_p_value=[0.005 if p == "first half" else 0.5 for p in parts.part]
+        )
+
+    caveat = headlines(with_numbers(ordinary, tmp_path, parity_rate=first_half_varies))[2].caveat
+    assert "suspiciously (p = 0.0050), but the next five did not (p = 0.50)" in caveat
 
 
 def test_the_caveats_stand_beside_the_rates(ordinary):
@@ -183,7 +193,7 @@ def test_the_text_on_the_settings_is_true_for_the_grids_at_hand(ordinary, degene
     text = text_of(ordinary)
     assert "from 0.100 to 0.500, and is highest at population 2,000, tournament 7. Any of 2" in text
     assert "has 0.300 and ranks 3 of 4, with 2 clearly better and 1 clearly worse" in text
-    assert "population spans 0.200, and changing only its tournament spans 0.200" in text
+    assert "moves the rate by up to 0.200, and the tournament by up to 0.200" in text
     assert "clearly better than the paper's for the ant, the multiplexer, parity and" in text
     assert "94% to 100% of the paper's evaluations" in text
     assert "used up first" not in text
