@@ -1,8 +1,8 @@
 """Our own banks, each of which is a group named after its experiment."""
 
-import json
 from collections import defaultdict
-from itertools import pairwise
+from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -22,16 +22,8 @@ from success_rates.wording import MISSING
 def read_banks(paths: list[Path], options: ReadOptions) -> dict[Path, Log]:
     """Banks are read together, as their names and their repeated runs depend on one another."""
     banks = {path: read_bank(path) for path in paths}
-    namesakes: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
-    for bank in banks.values():
-        namesakes[bank.metadata["experiment"]].append(_definition(bank))
     lacking = {name: MISSING for bank in banks.values() for name in _settings(bank)}
-    logs = {
-        path: _log(
-            path, bank, _name(bank, namesakes[bank.metadata["experiment"]]), lacking, options
-        )
-        for path, bank in banks.items()
-    }
+    logs = {path: _log(path, banks[path], name, lacking, options) for path, name in _names(banks)}
     _check_seeds(banks, logs, options)
     return logs
 
@@ -124,12 +116,12 @@ def _for_targets(
     if (labels & ~met).any():
         problem = "runs that stopped at their own success had no chance to meet a stricter target"
         origin.warn(None, f"{problem}, and those that miss it are counted as failed")
-    if history and history.fitness is not None:
-        logged = (np.fmax if options.maximize else np.fmin).reduceat(
-            history.fitness, history.starts
-        )
-        if (met == [rule.is_met_by(logged) for rule in rules]).all():
-            return history
+    # A history that lacks a run's best would count otherwise.
+    if (
+        history
+        and (met == [rule.is_met_by(history.best(options.maximize)) for rule in rules]).all()
+    ):
+        return history
     generations, evaluations = (
         None if time is None else np.where(met.any(axis=0), np.nan, time) for time in outcomes[4:]
     )
@@ -137,51 +129,51 @@ def _for_targets(
 
 
 def _mention_stopping(origin: Origin, rule: dict[str, Any]) -> None:
-    width = f"±{rule['half_width']:g}"
-    origin.note(
-        None,
-        f"runs were added until the interval was within {width}, not a number fixed in advance",
-    )
+    goal = f"the interval was within ±{rule['half_width']:g}"
+    origin.note(None, f"runs were added until {goal}, not a number fixed in advance")
     if not rule["reached"]:
-        origin.warn(
-            None,
-            f"the limit of {rule['most_runs']:,} runs came before the interval was within {width}",
-        )
+        origin.warn(None, f"the limit of {rule['most_runs']:,} runs came before {goal}")
 
 
-def _name(bank: Bank, namesakes: list[dict[str, Any]]) -> str:
+def _names(banks: dict[Path, Bank]) -> Iterator[tuple[Path, str]]:
     """Banks of one experiment are pooled only if they are defined alike; else the names say how."""
-    own = _definition(bank)
-    keys = sorted({key for other in namesakes for key in other})
-    differing = [key for key in keys if any(other.get(key) != own.get(key) for other in namesakes)]
-    differences = ", ".join(f"{key}={_text(own.get(key, MISSING))}" for key in differing)
-    return bank.metadata["experiment"] + (f" ({differences})" if differences else "")
+    namesakes: defaultdict[str, list[Path]] = defaultdict(list)
+    for path, bank in banks.items():
+        namesakes[bank.metadata["experiment"]].append(path)
+    for name, paths in namesakes.items():
+        definitions = [_definition(banks[path]) for path in paths]
+        keys = sorted(differences(definitions))
+        for path, own in zip(paths, definitions, strict=True):
+            text = ", ".join(f"{key}={_text(own.get(key, MISSING))}" for key in keys)
+            yield path, f"{name} ({text})" if text else name
+
+
+def differences(definitions: list[dict[str, Any]]) -> list[str]:
+    """The settings in which some banks differ."""
+    keys = dict.fromkeys(key for own in definitions for key in own)
+    return [k for k in keys if any(own.get(k) != definitions[0].get(k) for own in definitions)]
 
 
 def _check_seeds(banks: dict[Path, Bank], logs: dict[Path, Log], options: ReadOptions) -> None:
     """A run's random numbers follow from its number and its experiment's name and seed."""
-    streams: defaultdict[tuple[Any, ...], list[tuple[range, Path]]] = defaultdict(list)
+    ends: dict[tuple[str, int], dict[Path, int]] = {}  # of the banks that have the run at hand
     for path, bank in sorted(banks.items(), key=lambda item: item[1].metadata["first_run"]):
-        first, stream = (
-            bank.metadata["first_run"],
-            (bank.metadata["experiment"], bank.metadata["seed"]),
-        )
-        for key in (stream, (*stream, json.dumps(_definition(bank), sort_keys=True))):
-            streams[key].append((range(first, first + bank.runs), path))
-    for key, members in streams.items():
-        for (earlier, first), (later, second) in pairwise(members):
-            if later[0] in earlier and len(key) > 2:
+        first, stream = bank.metadata["first_run"], itemgetter("experiment", "seed")(bank.metadata)
+        overlapping = {other: end for other, end in ends.get(stream, {}).items() if end > first}
+        ends[stream] = overlapping | {path: first + bank.runs}
+        for other in overlapping:
+            if logs[other].definition == logs[path].definition:
                 raise ValueError(
-                    f"{second}: run {later[0]} is repeated from {first}, "
+                    f"{path}: run {first} is repeated from {other}, "
                     "which has the same experiment, seed and settings"
                 )
-            if later[0] in earlier and not options.paired:
-                logs[second].origin.warn(
-                    None,
-                    f"{first} has the same experiment name and seed, so their runs start from the "
-                    "same random numbers and are not independent, as comparisons assume: add "
-                    "--paired run, or evolve one of them with another --experiment or --seed",
-                )
+        if overlapping and not options.paired:
+            logs[path].origin.warn(
+                None,
+                f"{[*overlapping][-1]} has the same experiment name and seed, so their runs start "
+                "from the same random numbers and are not independent, as comparisons assume: add "
+                "--paired run, or evolve one of them with another --experiment or --seed",
+            )
 
 
 def _definition(bank: Bank) -> dict[str, Any]:

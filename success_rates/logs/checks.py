@@ -9,7 +9,7 @@ import pyarrow as pa
 from success_rates.logs.files import quoted
 from success_rates.logs.grouping import Runs, first_repeat
 from success_rates.logs.header import is_value
-from success_rates.logs.judging import Rule, judge
+from success_rates.logs.judging import Rule, Verdicts, judge
 from success_rates.logs.log import EarlyEnd, Log, joined
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import Flags, Floats
@@ -35,25 +35,19 @@ def check_options_apply(logs: list[Log], options: ReadOptions) -> None:
             )
 
 
-def check_runs(runs: Runs, rules: list[Rule], options: ReadOptions) -> None:
+def check_runs(runs: Runs, verdicts: dict[Rule, Verdicts], options: ReadOptions) -> None:
     _refuse_repeated_runs(runs, options)
     if options.folder_per_run:
         _refuse_crowded_folders(runs)
-    # A run that has met every target, however late, had a good reason to stop.
-    solved = np.array([judge(runs.logs, rule._replace(budget=None)).success for rule in rules])
+    if options.budget is not None:
+        # A run that has met every target, however late, had a good reason to stop.
+        verdicts = {rule: judge(runs.logs, rule._replace(budget=None)) for rule in verdicts}
+    solved = np.array([own.success for own in verdicts.values()])
     _check_lengths(runs, np.logical_not(solved.all(axis=0)), options)
-    for log, own in zip(runs.logs, np.split(solved.any(axis=0), runs.sizes.cumsum()), strict=False):
-        spent = log.steps.evaluations
-        if (
-            not log.shows_progress
-            and spent is not None
-            and own.any()
-            and own.size > 2
-            and np.ptp(spent) == 0
-        ):
-            problem = (
-                "every run has the same evaluations, which are taken for the time of its success"
-            )
+    for log, own in runs.by_log(solved.any(axis=0)):
+        spent = None if log.shows_progress else log.steps.evaluations
+        if spent is not None and own.any() and own.size > 2 and np.ptp(spent) == 0:
+            problem = "every run has the same evaluations, which are taken for its time of success"
             log.origin.warn(None, f"{problem}; if they are the runs' length, drop --evaluations")
     if options.budget is not None:
         _check_budget(runs, solved, options.budget, options)
@@ -102,12 +96,10 @@ def _advice_on_repeat(log: Log, earlier: int, later: int) -> str:
 def _refuse_crowded_folders(runs: Runs) -> None:
     folders = [os.path.split(log.origin.places["file"])[0] for log in runs.logs]
     codes = runs.of_logs(np.unique(folders, return_inverse=True)[1].tolist())
-    if pair := first_repeat(
-        [codes, runs.group], runs.of_logs([not log.definition for log in runs.logs])
-    ):
-        places = [log.origin.at(log.runs.lines[run]) for log, run in map(runs.find, pair)]
+    is_log = runs.of_logs([not log.definition for log in runs.logs])  # and no bank
+    if pair := first_repeat([codes, runs.group], is_log):
         raise ValueError(
-            f"{places[0]} and {places[1]} are two runs of one group in one folder, and with "
+            f"{' and '.join(map(runs.at, pair))} are two runs of one group in one folder, and with "
             "--folder-per-run there must be one: name only the logs, as in logs/*/*/stats.tsv, or "
             "say what tells the runs apart with --by, or drop --folder-per-run"
         )
@@ -156,13 +148,11 @@ def _check_budget(runs: Runs, solved: Flags, budget: float, options: ReadOptions
             "for a budget in a bank's generations, add --generation generation"
         )
     if (untimed := solved.any(axis=0) & np.isnan(end)).any():
-        log, run = runs.find(untimed.argmax())
         problem = "this run's success has no time, so --budget cannot judge it"
-        raise log.origin.error(log.runs.lines[run], problem)
+        raise ValueError(f"{runs.at(untimed.argmax())}: {problem}")
     if np.isnan(end).any():
-        log, run = runs.find(np.isnan(end).argmax())
         problem = "a failed run has no time; such runs are taken to have lasted for all of --budget"
-        log.origin.warn(log.runs.lines[run], problem)
+        runs.warn(np.isnan(end).argmax(), problem)
     is_short = ~solved.all(axis=0) & (end + stride <= budget)
     fault = f"stops at {unit} {{:,.0f}} without success, before the budget of {budget:,.15g}"
     meaning = EarlyEnd("Lower --budget, or add --allow-uneven to count such runs as failed")

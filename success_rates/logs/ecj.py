@@ -166,10 +166,8 @@ def _parse_out_stat(origin: Origin, data: bytes, options: ReadOptions) -> list[E
         raise origin.error(last_line, "no generation has a fitness: the log was cut short")
     if not is_closed:
         problem = "the log ends before 'Best Individual of Run', so it was cut short"
-        if not options.allow_uneven:
-            advice = "repeat the run, or judge it as it stands with --allow-uneven"
-            raise origin.error(last_line, f"{problem}: {advice}")
-        origin.warn(last_line, problem)
+        advice = "Repeat the run, or judge it as it stands with --allow-uneven"
+        origin.incomplete(last_line, problem, advice, options.allow_uneven)
     return entries
 
 

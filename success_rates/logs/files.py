@@ -12,6 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 MOST_FILES = 100_000
 MOST_BYTES = 2 * 10**9
 MOST_UNPACKED_BYTES = 10**9
@@ -19,7 +21,6 @@ MOST_LINES = 20_000_000
 HEAD_LINES = 200  # a header has to be among these
 LONGEST_LINE = 1_000_000
 STANDARD_INPUT = Path("-")
-TOO_LARGE = "split it by group, or keep one row for each run"
 
 
 class NoRunsError(ValueError):
@@ -49,6 +50,12 @@ class Origin:
     def warn(self, line: Any, problem: str) -> None:
         self.warnings.append((self.at(line), problem))
 
+    def incomplete(self, line: Any, problem: str, advice: str, is_allowed: bool) -> None:
+        """Refuse a log that may lack its end, or only warn of it under --allow-uneven."""
+        if not is_allowed:
+            raise self.error(line, f"{problem}. {advice}")
+        self.warn(line, problem)
+
     @cached_property
     def places(self) -> dict[str, Any]:
         """The values of the pseudo-columns `file` and `folder`."""
@@ -69,14 +76,22 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def check_limit(subject: str, amount: int, limit: int, unit: str) -> None:
+    """`subject` starts the message, as in "runs.csv exceeds"."""
+    if amount > limit:
+        most = f"{limit / 1e9:g} GB" if unit == "bytes" and limit >= 1e9 else f"{limit:,} {unit}"
+        advice = "split it by group, or keep one row for each run"
+        raise ValueError(f"{subject} the limit of {most}: {advice}")
+
+
 def check_files(files: Iterable[Path]) -> None:
     seen: dict[Path, Path] = {}
     for file in files:
-        if file != STANDARD_INPUT and not file.is_file():
-            problem = "is not a regular file" if file.exists() else "does not exist"
-            raise ValueError(f"{file} {problem}")
-        if file != STANDARD_INPUT and file.stat().st_size > MOST_BYTES:
-            raise _too_large(file, "is larger than", MOST_BYTES)
+        if file != STANDARD_INPUT:
+            if not file.is_file():
+                problem = "is not a regular file" if file.exists() else "does not exist"
+                raise ValueError(f"{file} {problem}")
+            check_limit(f"{file} is larger than", file.stat().st_size, MOST_BYTES, "bytes")
         if (real := file.resolve()) in seen:
             raise ValueError(f"{file} is given twice, also as {seen[real]}: its runs would repeat")
         seen[real] = file
@@ -88,13 +103,13 @@ def read_text(origin: Origin) -> bytes:
     """UTF-8 text with plain line ends, unpacked if it is gzip, and left as bytes for Arrow."""
     path = origin.path
     with path.open("rb") if path else io.BytesIO(sys.stdin.buffer.read(MOST_BYTES + 1)) as file:
-        is_packed = file.read(2) == b"\x1f\x8b"
+        is_packed, size = file.read(2) == b"\x1f\x8b", file.seek(0, os.SEEK_END)
+        check_limit(f"{origin.name} is larger than", size, MOST_BYTES, "bytes")
+        file.seek(0)
+        stream: Any = gzip.GzipFile(fileobj=file) if is_packed else file
         try:
-            stream: Any = gzip.GzipFile(fileobj=file) if is_packed else file
-            size = file.seek(0, os.SEEK_END)
-            file.seek(0)
             if is_packed or size > MOST_LINES:
-                _check_limits(origin, stream, is_packed)
+                _check_content(origin, stream, MOST_UNPACKED_BYTES if is_packed else MOST_BYTES)
             data = stream.read().removeprefix(b"\xef\xbb\xbf")
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise ValueError(f"{origin.name} is a damaged gzip file ({error})") from error
@@ -118,25 +133,17 @@ def head_of(origin: Origin, data: bytes) -> list[str]:
     return b"".join(head).decode().removesuffix("\n").split("\n")
 
 
-def _check_limits(origin: Origin, file: IO[bytes], is_packed: bool) -> None:
+def _check_content(origin: Origin, file: IO[bytes], most_bytes: int) -> None:
     """Go through the file once without keeping it, so that a refusal takes no memory."""
-    lines = size = 0
-    while block := file.read(1 << 22):
-        if len(block) > LONGEST_LINE and not any(mark in block for mark in b"\n\r{"):
+    lines = 0
+    while block := file.read(LONGEST_LINE):
+        if len(block) == LONGEST_LINE and not any(mark in block for mark in b"\n\r{"):
             raise _too_long(origin)  # only JSON's records may all be on one line
-        lines, size = lines + block.count(b"\n"), size + len(block)
-        if lines > MOST_LINES:
-            raise ValueError(
-                f"{origin.name} exceeds the limit of {MOST_LINES:,} lines: {TOO_LARGE}"
-            )
-        if size > (most := MOST_UNPACKED_BYTES if is_packed else MOST_BYTES):
-            raise _too_large(origin.name, "unpacks past" if is_packed else "is larger than", most)
+        lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        check_limit(f"{origin.name} exceeds", lines, MOST_LINES, "lines")
+        check_limit(f"{origin.name} unpacks past", file.tell(), most_bytes, "bytes")
     file.seek(0)
 
 
 def _too_long(origin: Origin) -> ValueError:
     return ValueError(f"{origin.name} has a line of over {LONGEST_LINE:,} characters")
-
-
-def _too_large(name: object, passes: str, limit: int) -> ValueError:
-    return ValueError(f"{name} {passes} the limit of {limit / 1e9:g} GB: {TOO_LARGE}")

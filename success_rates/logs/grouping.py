@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +15,7 @@ import pandas as pd
 from success_rates.logs.files import quoted
 from success_rates.logs.log import Log, joined
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import Flags, Floats, Integers, combined, has_repeats, numbered
+from success_rates.logs.sheet import Flags, Floats, Integers, combined, numbered
 
 MOST_GROUPS = 10_000
 Key = tuple[str, ...]
@@ -39,6 +40,18 @@ class Runs:
         """A run's log, and its place there."""
         place = int(np.searchsorted(self.sizes.cumsum(), run, "right"))
         return self.logs[place], int(run - self.sizes[:place].sum())
+
+    def at(self, run: Any) -> str:
+        log, place = self.find(run)
+        return log.origin.at(log.runs.lines[place])
+
+    def warn(self, run: Any, problem: str) -> None:
+        log, place = self.find(run)
+        log.origin.warn(log.runs.lines[place], problem)
+
+    def by_log(self, values: Any) -> Iterator[tuple[Log, Any]]:
+        """Each log with its own part of `values`, which has one for each run."""
+        return zip(self.logs, np.split(values, self.sizes.cumsum()), strict=False)
 
     def of_group(self, extreme: np.ufunc, values: Floats) -> Floats:
         """For each run, the `np.fmin` or `np.fmax` of its group's values."""
@@ -90,7 +103,7 @@ def pair_runs(runs: Runs, column: str | None) -> Any:
         parts.append(np.array([numbers.setdefault(tidy(v), len(numbers)) for v in levels])[codes])
     codes = joined(parts) if parts else np.full(runs.group.size, -1, np.int8)
     if parts and (repeat := first_repeat([codes, runs.group], np.ones(codes.size, bool))):
-        first, second = (log.origin.at(log.runs.lines[run]) for log, run in map(runs.find, repeat))
+        first, second = map(runs.at, repeat)
         raise ValueError(
             f"{second}: {quoted(list(numbers)[codes[repeat[0]]])} is repeated from {first}, and "
             f"--paired {column} needs each value once in each group"
@@ -101,12 +114,20 @@ def pair_runs(runs: Runs, column: str | None) -> Any:
 def first_repeat(parts: list[Any], among: Flags) -> tuple[int, int] | None:
     """The first two of some rows that agree in all `parts`."""
     codes = combined(parts, among.size)
-    if not has_repeats(codes):
+    if not _has_repeats(codes):
         return None
     rows = among.nonzero()[0]
-    _, firsts, kinds = np.unique(codes[rows], return_index=True, return_inverse=True)
-    repeats = (firsts[kinds] != np.arange(rows.size)).nonzero()[0]
-    return (int(rows[firsts[kinds[repeats[0]]]]), int(rows[repeats[0]])) if repeats.size else None
+    for later in rows[pd.Index(codes[rows]).duplicated()][:1]:
+        return int((among & (codes == codes[later])).argmax()), int(later)
+    return None
+
+
+def _has_repeats(codes: Integers) -> bool:
+    if codes.max() > 16 * codes.size:
+        return not np.diff(np.sort(codes)).all()
+    seen = np.zeros(codes.max() + 1, bool)  # several times quicker than sorting
+    seen[codes] = True
+    return bool(np.count_nonzero(seen) < codes.size)
 
 
 def _assign(logs: list[Log], by: Key) -> tuple[list[Key], list[Integers]]:
@@ -140,7 +161,7 @@ def _own_keys(log: Log, by: Key) -> tuple[Integers, list[tuple[Any, ...]]]:
         place = log.origin.places["folder" if log.size == 1 else "file"]
         return np.zeros(len(runs), np.int8), [(name or place,)]
     columns = [runs.levels(runs.locate(name)) for name in by]
-    codes = numbered((codes for codes, _ in columns), len(runs))
+    codes = numbered([own for own, _ in columns], len(runs)) if len(by) > 1 else columns[0][0]
     _check_limit(codes.max() + 1)
     firsts = np.diff(np.maximum.accumulate(codes), prepend=-1).nonzero()[0]
     return codes, [tuple(levels[own[row]] for own, levels in columns) for row in firsts]

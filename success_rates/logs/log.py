@@ -50,10 +50,17 @@ class Steps(NamedTuple):
             return np.ones(self.lines.size, bool)
         return ~(self.time > budget)
 
+    def best(self, maximize: bool) -> Floats:
+        assert self.fitness is not None
+        return (np.fmax if maximize else np.fmin).reduceat(self.fitness, self.starts)
+
+    def take(self, rows: Any, starts: Integers) -> "Steps":
+        columns: list[Any] = [None if column is None else column[rows] for column in self[1:]]
+        return Steps(starts, *columns)
+
     def of_runs(self, runs: Flags) -> "Steps":
-        lengths, kept = self.lengths[runs], np.repeat(runs, self.lengths)
-        columns: list[Any] = [None if column is None else column[kept] for column in self[1:]]
-        return Steps(lengths.cumsum() - lengths, *columns)
+        lengths = self.lengths[runs]
+        return self.take(np.repeat(runs, self.lengths), lengths.cumsum() - lengths)
 
 
 class EarlyEnd(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -86,7 +87,7 @@ def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
 
 
 def _blocks(sheet: Sheet, column: int) -> Steps:
-    evaluations = sheet.evaluations(0)
+    evaluations: Any = sheet.evaluations(0)
     starts = np.searchsorted(sheet.lines, sheet.repeated_headers)
     if (is_empty := np.diff(starts, append=len(sheet)) == 0).any():
         problem = "the run under this header has no rows: if it crashed, repeat it"
@@ -117,10 +118,8 @@ def _agrees(origin: Origin, listing: Listing, steps: Steps, options: ReadOptions
         problem = f"the last run ends before the {listed[-1]:,.0f} evaluations in {listing.index}"
     else:
         return True
-    if not options.allow_uneven:
-        advice = "Repeat the experiment, or judge the rows as they stand with --allow-uneven"
-        raise origin.error(None, f"{problem}, as after an interruption. {advice}")
-    origin.warn(None, problem)
+    advice = "If the experiment was interrupted, repeat it, or judge it as it stands with"
+    origin.incomplete(None, problem, f"{advice} --allow-uneven", options.allow_uneven)
     return False
 
 

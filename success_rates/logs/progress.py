@@ -16,40 +16,39 @@ def read_progress(
     sheet: Sheet, roles: Roles, options: ReadOptions, rows: Steps, named: Integers
 ) -> Log:
     """`rows` has each row's fitness or label, and `named` numbers its group and run columns."""
-    generations = None if roles.generation is None else sheet.generations(roles.generation)
-    evaluations = None if roles.evaluations is None else sheet.evaluations(roles.evaluations)
-    time = evaluations if generations is None else generations
-    # The rows of a named run may come in any order. Without names, their order is all there is.
-    order: Any = np.lexsort((named,) if time is None or not roles.ids else (time, named))
-    if (order[1:] > order[:-1]).all():
-        order = slice(None)  # spares a large log its copy
-    else:
-        sheet = sheet.take(order)
-    fitness, labels, generations, evaluations, time = (
-        None if column is None else column[order]
-        for column in (rows.fitness, rows.labels, generations, evaluations, time)
+    rows = rows._replace(
+        generations=sheet.generations(roles.generation),
+        evaluations=sheet.evaluations(roles.evaluations),
     )
-    opens = np.diff(named[order], prepend=-1) != 0  # the rows that start a run
+    time = rows.evaluations if rows.generations is None else rows.generations
+    # The rows of a named run may come in any order. Without names, their order is all there is.
+    order = np.lexsort((named,) if time is None or not roles.ids else (time, named))
+    if (order[1:] < order[:-1]).any():  # a large log that is in order is spared its copy
+        sheet, rows, named = sheet.take(order), rows.take(order, rows.starts), named[order]
+        time = None if time is None else time[order]
+    del order
+    opens = np.diff(named, prepend=-1) != 0  # the rows that start a run
     if time is None:
         opens = _starts_without_time(sheet, roles, opens)
-        signs.check_runs_are_whole(sheet, roles, opens, rows.cost(options.maximize)[order])
+        signs.check_runs_are_whole(sheet, roles, opens, rows.cost(options.maximize))
         places = np.arange(len(sheet), dtype=float)
-        generations, step = places - np.maximum.accumulate(places * opens), "step (counted from 0)"
+        rows = rows._replace(generations=places - np.maximum.accumulate(places * opens))
+        step = "step (counted from 0)"
     else:
-        unit = "evaluation" if generations is None else "generation"
+        unit = "evaluation" if rows.generations is None else "generation"
         if roles.ids:
             _refuse_repeated_times(sheet, roles, opens, time, unit)
         else:
             opens = _starts_by_time(sheet, options, opens, time, unit)
-        column: Any = roles.evaluations if generations is None else roles.generation
-        step = f"{'step' if generations is None else unit} ({sheet.names[column]})"
+        column: Any = roles.evaluations if roles.generation is None else roles.generation
+        step = f"{'step' if roles.generation is None else unit} ({sheet.names[column]})"
     signs.check_runs_are_unmixed(sheet, roles, opens)
-    if evaluations is not None and roles.evaluations is not None:
-        spent, rule = np.diff(evaluations, prepend=0), "must be the run's total so far"
+    if rows.evaluations is not None and roles.evaluations is not None:
+        spent, rule = np.diff(rows.evaluations, prepend=0), "must be the run's total so far"
         sheet.refuse(roles.evaluations, (spent < 0) & ~opens, f"it falls, and {rule}")
         if not spent[~opens].any():
             sheet.refuse(roles.evaluations, ~opens, f"it never rises, and {rule}")
-    steps = Steps(opens.nonzero()[0], sheet.lines, fitness, labels, generations, evaluations)
+    steps = rows._replace(starts=opens.nonzero()[0])
     ids = ", ".join(sheet.names[c] if isinstance(c, int) else "path" for c in roles.ids)
     whose = f"each run ({ids})" if ids else "one run after another" if options.rows else "one run"
     return Log(
@@ -57,7 +56,7 @@ def read_progress(
         form=f"a row for each {step} of {whose}",
         measure=sheet.names[roles.judged],
         steps=steps,
-        history=None if fitness is None else steps,
+        history=None if steps.fitness is None else steps,
         ids=roles.ids,
     )
 

@@ -34,9 +34,9 @@ def read_runs(
     strictest = (max if maximize else min)(rules, key=lambda rule: rule.target or 0)
     groups = group_runs(logs, options)
     runs = groups.runs
-    if runs.logs:
-        checks.check_runs(runs, rules, options)
     verdicts = {rule: judge(runs.logs, rule) for rule in rules}
+    if runs.logs:
+        checks.check_runs(runs, verdicts, options)
     group_table = tabulating.group_table(groups, verdicts, bool(options.targets))
     remarks.warn_of_rounding(logs, rules)
     warnings += remarks.gathered([remark for log in logs for remark in log.origin.warnings])

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from success_rates.logs.banks import differences
 from success_rates.logs.columns import comparable
 from success_rates.logs.files import quoted
 from success_rates.logs.grouping import Groups
@@ -74,9 +75,7 @@ def about_groups(groups: Groups) -> list[str]:
                 f"{quoted(name)} pools {folders[0]} and {folders[1]}, whose algorithms have one "
                 "name; if they differ, group with --by folder"
             )
-        banks = [log.definition for log in logs if log.definition]
-        keys = dict.fromkeys(key for bank in banks for key in bank)
-        if mixed := [key for key in keys if any(b.get(key) != banks[0].get(key) for b in banks)]:
+        if mixed := differences([log.definition for log in logs if log.definition]):
             warnings.append(
                 f"{quoted(name)} pools banks that differ in {listing(mixed)}, so its rate is that "
                 "of a mixture" + (", and it has no effort" if "population" in mixed else "")
@@ -125,8 +124,8 @@ def warn_of_rounding(logs: list[Log], rules: list[Rule]) -> None:
         steps = log.steps
         if log.digits is None or steps.fitness is None:
             continue
-        for start, run in zip(steps.starts, np.split(steps.fitness, steps.starts[1:]), strict=True):
-            best = (np.fmax if rule.maximize else np.fmin).reduce(run)
+        runs = np.split(steps.fitness, steps.starts[1:])
+        for start, run, best in zip(steps.starts, runs, steps.best(rule.maximize), strict=True):
             if _is_decided_by_rounding(best, run[np.isfinite(run)], log.digits, rule):
                 writer, advice = "the log", ""
                 if "DEAP" in log.form:

@@ -176,11 +176,12 @@ class Sheet:
         self.refuse(column, values > largest, f"the limit is {largest:,}")
         return values
 
-    def generations(self, column: int) -> Floats:
-        return self.counts(column, "a generation")
+    def generations(self, column: int | None) -> Floats | None:
+        return None if column is None else self.counts(column, "a generation")
 
-    def evaluations(self, column: int) -> Floats:
-        return self.counts(column, "a number of evaluations", LARGEST_EVALUATIONS)
+    def evaluations(self, column: int | None) -> Floats | None:
+        what = "a number of evaluations"
+        return None if column is None else self.counts(column, what, LARGEST_EVALUATIONS)
 
     def refuse(self, column: int, rows: Flags, reason: str) -> None:
         """Raise an error for the first of `rows`, if there is any."""
@@ -230,11 +231,6 @@ def combined(parts: Iterable[Integers | pa.ChunkedArray], size: int) -> Integers
     return codes
 
 
-def numbered(parts: Iterable[Integers | pa.ChunkedArray], size: int) -> Integers:
+def numbered(parts: list[Integers | pa.ChunkedArray], size: int) -> Integers:
     """The distinct combinations of `parts`, numbered in order of appearance."""
     return pd.factorize(combined(parts, size), size_hint=1024)[0].astype(np.int32)
-
-
-def has_repeats(codes: Integers) -> bool:
-    ordered = np.sort(codes)
-    return bool((ordered[1:] == ordered[:-1]).any())

@@ -44,11 +44,6 @@ def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floa
     if sign:
         problem = f"each row is counted as a run, but {sign}, as in a log of progress"
         sheet.origin.warn(None, f"{problem}. {advice}")
-    *others, last = cost.tolist()
-    is_mean = math.isclose(last, sum(others) / len(others), rel_tol=1e-4) and last not in others
-    if is_mean and 3 < cost.size < ROWS_EXAMINED:
-        problem = "this is the mean of the rows above; if it is no run, delete it"
-        sheet.origin.warn(sheet.lines[-1], problem)
 
 
 def check_generations_are_ends(sheet: Sheet, column: int) -> None:

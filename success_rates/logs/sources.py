@@ -9,22 +9,13 @@ import pyarrow.parquet as pq
 
 from success_rates.banks.columns import COLUMNS, HISTORY_COLUMN
 from success_rates.banks.format import is_bank
-from success_rates.logs import folders, indexes, profilers, typed_tables
+from success_rates.logs import files, folders, indexes, profilers, typed_tables
 from success_rates.logs.banks import read_banks
 from success_rates.logs.columns import NothingSelectedError, selected
 from success_rates.logs.deap import read_logbook
 from success_rates.logs.delimited import read_delimited
 from success_rates.logs.ecj import read_ecj
-from success_rates.logs.files import (
-    STANDARD_INPUT,
-    NoRunsError,
-    Origin,
-    check_files,
-    head_of,
-    quoted,
-    read_text,
-    suffix,
-)
+from success_rates.logs.files import STANDARD_INPUT, NoRunsError, Origin, quoted, suffix
 from success_rates.logs.header import find_header
 from success_rates.logs.indexes import Listings
 from success_rates.logs.log import Log
@@ -36,28 +27,27 @@ from success_rates.wording import listing
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Log:
-    return _from_sheet(
-        typed_tables.frame_sheet(Origin("the DataFrame", unit="row"), frame), options
-    )
+    origin = Origin("the DataFrame", unit="row")
+    return _from_sheet(typed_tables.frame_sheet(origin, frame, first_row=0), options)
 
 
 def read_files(
     paths: list[Path], options: ReadOptions, notes: list[str], warnings: list[str]
 ) -> list[Log]:
     """A log for each file that has runs. What is left unread goes into `notes` or `warnings`."""
-    files: list[Path] = []
+    found: list[Path] = []
     for path in paths:
         if path != STANDARD_INPUT and path.is_dir():
-            files += folders.files_to_read(path, options.folder_per_run, warnings)
+            found += folders.files_to_read(path, options.folder_per_run, warnings)
         else:
-            files.append(path)
-    check_files(files)
-    listings = indexes.read_indexes(files)
-    files = indexes.with_listed_files(files, listings)
-    banks = read_banks([file for file in files if _is_bank(file)], options)
+            found.append(path)
+    files.check_files(found)
+    listings = indexes.read_indexes(found)
+    found = indexes.with_listed_files(found, listings)
+    banks = read_banks([file for file in found if _is_bank(file)], options)
     logs: dict[Path, Log] = {}
     left: folders.Left = {}
-    for file in files:
+    for file in found:
         try:
             log = banks.get(file) or _read_file(file, listings, options)
             if options.where and log.counts is None:
@@ -66,7 +56,7 @@ def read_files(
         except ValueError as error:
             if options.folder_per_run or isinstance(error, NothingSelectedError):
                 left[file] = error.with_traceback(None)
-            elif isinstance(error, NoRunsError) and folders.is_like_a_side_file(file, files):
+            elif isinstance(error, NoRunsError) and folders.is_like_a_side_file(file, found):
                 advice = "If it only lies beside the log in a run's folder, add --folder-per-run"
                 raise ValueError(f"{error}. {advice}") from error
             else:
@@ -87,10 +77,10 @@ def _read_file(path: Path, listings: Listings, options: ReadOptions) -> Log:
         return _from_sheet(typed_tables.read_parquet(replace(origin, unit="row")), options)
     if path.suffix.lower() == ".xlsx":
         return _read_workbook(replace(origin, unit="row"), path, options)
-    data = read_text(origin)
+    data = files.read_text(origin)
     if suffix(path) in folders.JSON_SUFFIXES or typed_tables.is_json(data):
         return _from_sheet(typed_tables.read_json(replace(origin, unit="record"), data), options)
-    head = head_of(origin, data)
+    head = files.head_of(origin, data)
     # Each reader gives None for a file of another format.
     readers = (partial(profilers.read_profile, listings=listings), read_ecj, read_logbook)
     for reader in () if options.names or options.wide else readers:
@@ -109,7 +99,7 @@ def _read_workbook(origin: Origin, path: Path, options: ReadOptions) -> Log:
         name = f"{origin.name}, sheet {quoted(title)}" if len(texts) > 1 else origin.name
         own = replace(origin, name=name, notes=[], warnings=[])
         try:
-            header = find_header(own, head_of(own, data), options)
+            header = find_header(own, files.head_of(own, data), options)
             logs[title] = _from_sheet(read_delimited(own, data, header), options)
         except NoRunsError as error:
             errors[title] = error

@@ -1,18 +1,17 @@
 """Tables with a row for each run, for each step of a run, or for each set of counts."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from success_rates.logs import signs
+from success_rates.logs import signs, totals
 from success_rates.logs.columns import Roles, assign_roles, count_columns, selected
 from success_rates.logs.files import quoted
 from success_rates.logs.log import Log, Steps
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.progress import read_progress
 from success_rates.logs.sheet import Floats, Integers, Sheet, matching, numbered
-from success_rates.logs.totals import check_ids, refuse_total, warn_of_subtotals
 
 # Some count generations with these, and others count runs.
 AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
@@ -21,10 +20,10 @@ AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
 def read_table(sheet: Sheet, options: ReadOptions) -> Log:
     counted = count_columns(sheet, options)
     roles = None if counted else assign_roles(sheet, options)
-    refuse_total(sheet, options)
+    totals.refuse_total(sheet, options)
     if options.where:
         sheet = sheet.take(selected(sheet, options).nonzero()[0])
-    warn_of_subtotals(sheet, options)
+    totals.warn_of_subtotals(sheet, options)
     if roles is None:
         return _counts(sheet, *counted)
     if {roles.generation, roles.evaluations} & set(sheet.find_all(options.conditions)):
@@ -37,18 +36,19 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
                 raise sheet.error(f"{problem}: give it to --run-id or to --generation")
             roles = replace(roles, generation=column if options.rows == "steps" else None)
     for column in (column for column in roles.ids if isinstance(column, int)):
-        check_ids(sheet, column)
-    groups = numbered((sheet.levels(column)[0] for column in roles.by), len(sheet))
+        totals.check_ids(sheet, column)
     fitness = sheet.numbers(roles.judged) if options.all_targets else None
     labels = None if options.all_targets else sheet.labels(roles.judged)
     steps = Steps(np.arange(len(sheet), dtype=np.int32), sheet.lines, fitness, labels)
     has_time = roles.generation is not None or roles.evaluations is not None
     if options.rows != "runs" and (options.rows or has_time or not roles.ids):
+        groups = numbered([sheet.levels(column)[0] for column in roles.by], len(sheet))
         runs = numbered([groups, *map(sheet.text, roles.ids)], len(sheet))
         if options.rows == "steps" or _rows_are_steps(sheet, roles, options, runs, steps):
             return read_progress(sheet, roles, options, steps, runs)
         if not roles.ids:
-            signs.check_rows_are_runs(sheet, roles, groups, steps.cost(options.maximize))
+            signs.check_rows_are_runs(sheet, roles, groups, cost := steps.cost(options.maximize))
+            totals.warn_of_mean(sheet, cost)
         elif roles.generation is not None:
             signs.check_generations_are_ends(sheet, roles.generation)
     return _outcomes(sheet, roles, options, steps)
@@ -58,9 +58,7 @@ def _counts(sheet: Sheet, k_column: int, n_column: int) -> Log:
     k, n = sheet.counts(k_column, "a count of successes"), sheet.counts(n_column, "a count of runs")
     sheet.refuse(n_column, n == 0, "there must be at least one run")
     sheet.refuse(k_column, k > n, f"that is more than the runs in {sheet.names[n_column]!r}")
-    if n.size > 2 and all(2 * counts[-1] == counts.sum() for counts in (k, n)):
-        problem = "these counts are the sum of those above; if it is a row of totals, delete it"
-        sheet.origin.warn(sheet.lines[-1], problem)
+    totals.warn_of_sum(sheet, k, n)
     form = "counts, added up within each group"
     no_steps = Steps(sheet.lines[:0], sheet.lines[:0])
     return Log(runs=sheet, form=form, measure=sheet.names[k_column], steps=no_steps, counts=(k, n))
@@ -107,7 +105,7 @@ def _outcomes(sheet: Sheet, roles: Roles, options: ReadOptions, steps: Steps) ->
     )
 
 
-def _times(sheet: Sheet, column: int | None, read: Callable[[Sheet, int], Floats]) -> Floats | None:
+def _times(sheet: Sheet, column: int | None, read: Any) -> Floats | None:
     """When each run succeeded or ended. A mark for "never", be it -1, NA or a dash, is NaN."""
     if column is None:
         return None

@@ -46,16 +46,16 @@ def _last_times(groups: Groups, verdicts: Verdicts, unit: str, budget: float | N
     if not is_timed.any():
         return last
     solved = verdicts.success_generation if unit == "generations" else verdicts.success_evaluations
-    parts = zip(runs.logs, np.split(solved, runs.sizes.cumsum()[:-1]), strict=True)
-    ends = joined([_followed_until(log, own, unit, budget) for log, own in parts], float)
+    ends = joined([_followed_until(log, own, unit, budget) for log, own in runs.by_log(solved)])
     np.fmax.at(last, runs.group, np.fmax(solved, ends))
     untimed = verdicts.success & np.isnan(solved) & is_timed[runs.group]
     is_timed[runs.group[untimed]] = False
     if untimed.any():
-        log, run = runs.find(untimed.argmax())
+        log, _ = runs.find(run := untimed.argmax())
         if not log.definition and not np.isnan(getattr(log.steps, unit)).all():
-            problem = f"a successful run has no time in {unit}, so its group has no such curve"
-            log.origin.warn(log.runs.lines[run], problem)
+            runs.warn(
+                run, f"a successful run has no time in {unit}, so its group has no such curve"
+            )
     return np.where(is_timed, np.ceil(last), np.nan)
 
 

@@ -1,12 +1,13 @@
 """A spreadsheet's totals and means, which would pass for more runs or double the counts."""
 
+import math
 import re
 
 import numpy as np
 
 from success_rates.logs.header import is_value
 from success_rates.logs.options import ReadOptions
-from success_rates.logs.sheet import NUMBER, Sheet, matching
+from success_rates.logs.sheet import NUMBER, Floats, Sheet, matching
 from success_rates.logs.signs import ROWS_EXAMINED
 
 STATISTIC = r"(sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|dev|min|max|best|worst|rate"
@@ -52,3 +53,17 @@ def warn_of_subtotals(sheet: Sheet, options: ReadOptions) -> None:
             for row in is_total.nonzero()[0][:1] if is_total.mean() < 0.4 else ():
                 problem = "this is counted, but looks like a row of totals; if it is one, delete it"
                 sheet.origin.warn(sheet.lines[row], problem)
+
+
+def warn_of_sum(sheet: Sheet, successes: Floats, runs: Floats) -> None:
+    if runs.size > 2 and all(2 * counts[-1] == counts.sum() for counts in (successes, runs)):
+        problem = "these counts are the sum of those above; if it is a row of totals, delete it"
+        sheet.origin.warn(sheet.lines[-1], problem)
+
+
+def warn_of_mean(sheet: Sheet, values: Floats) -> None:
+    if 3 < values.size < ROWS_EXAMINED:
+        *others, last = values.tolist()
+        if math.isclose(last, sum(others) / len(others), rel_tol=1e-4) and last not in others:
+            problem = "this is the mean of the rows above; if it is no run, delete it"
+            sheet.origin.warn(sheet.lines[-1], problem)

@@ -7,7 +7,6 @@ import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -18,15 +17,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from success_rates.logs import files
-from success_rates.logs.files import TOO_LARGE, NoRunsError, Origin, quoted
-from success_rates.logs.sheet import Integers, Sheet
+from success_rates.logs.files import NoRunsError, Origin, check_limit, quoted
+from success_rates.logs.sheet import Sheet
 
 MOST_CELLS = 200_000_000
 MOST_WORKBOOK_CELLS = 20_000_000
 MOST_WORKBOOK_BYTES = 500 * 10**6
 
 
-def frame_sheet(origin: Origin, frame: pd.DataFrame, lines: Integers | None = None) -> Sheet:
+def frame_sheet(origin: Origin, frame: pd.DataFrame, first_row: int = 1) -> Sheet:
     """The columns and the levels of the index, as `to_csv` would write them."""
     if frame.empty:
         raise NoRunsError(f"{origin.name} has no runs")
@@ -39,7 +38,7 @@ def frame_sheet(origin: Origin, frame: pd.DataFrame, lines: Integers | None = No
             if _name(label) not in taken
         ]
     names, values = zip(*columns, strict=True)
-    return Sheet(origin, list(names), values, np.arange(len(frame)) if lines is None else lines)
+    return Sheet(origin, list(names), values, np.arange(len(frame)) + first_row)
 
 
 def _name(label: Any) -> str:
@@ -52,16 +51,14 @@ def read_parquet(origin: Origin) -> Sheet:
         file = pq.ParquetFile(origin.path, page_checksum_verification=True)
         about = file.metadata
         size = sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups))
-        for amount, limit, unit in (
-            (about.num_rows, files.MOST_LINES, "rows"),
-            (about.num_rows * about.num_columns, MOST_CELLS, "cells"),
-            (size, files.MOST_BYTES, "bytes"),
-        ):
-            _check(origin, amount, limit, unit)
+        subject = f"{origin.name} unpacks past"
+        check_limit(subject, about.num_rows, files.MOST_LINES, "rows")
+        check_limit(subject, about.num_rows * about.num_columns, MOST_CELLS, "cells")
+        check_limit(subject, size, files.MOST_BYTES, "bytes")
         frame = file.read().to_pandas()
     except (OSError, pa.ArrowException) as error:
         raise ValueError(f"{origin.name} is a damaged Parquet file ({error})") from error
-    return frame_sheet(origin, frame, np.arange(len(frame)) + 1)
+    return frame_sheet(origin, frame)
 
 
 def is_json(data: bytes) -> bool:
@@ -85,7 +82,7 @@ def read_json(origin: Origin, data: bytes) -> Sheet:
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise NoRunsError(f'{origin.at(number)}: a run is an object, such as {{"seed": 1}}')
-    return frame_sheet(origin, pd.json_normalize(records), np.arange(len(records)) + 1)
+    return frame_sheet(origin, pd.json_normalize(records))
 
 
 def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]:
@@ -96,18 +93,14 @@ def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]
     try:
         with zipfile.ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        _check(origin, size, MOST_WORKBOOK_BYTES, "bytes")
+        check_limit(f"{origin.name} unpacks past", size, MOST_WORKBOOK_BYTES, "bytes")
         with (
             warnings.catch_warnings(action="ignore"),  # of styles that openpyxl does not know
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as book,
         ):
             for sheet in book.worksheets:
                 if name is None or name.casefold() == sheet.title.casefold():
-                    text = io.StringIO()
-                    csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                        _rows(origin, sheet)
-                    )
-                    texts[sheet.title] = text.getvalue().encode()
+                    texts[sheet.title] = _as_text(origin, sheet)
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, EOFError) as error:
         raise ValueError(f"{origin.name} is damaged, or not a workbook ({error})") from error
     if not texts:
@@ -116,17 +109,14 @@ def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]
     return texts
 
 
-def _rows(origin: Origin, sheet: Any) -> Iterator[list[str]]:
+def _as_text(origin: Origin, sheet: Any) -> bytes:
     """A workbook leaves out the empty cells that end a row, so they are put back."""
     sheet.reset_dimensions()  # some programs state a size that leaves rows out
-    rows, width = [], 1
+    rows, width, subject = [], 1, f"{origin.name} unpacks past"
     for row in sheet.iter_rows(values_only=True):
         rows.append(["" if value is None else " ".join(str(value).split()) for value in row])
         width = max(width, len(row))
-        _check(origin, len(rows) * width, MOST_WORKBOOK_CELLS, "cells")
-    return (row + [""] * (width - len(row)) if any(row) else [] for row in rows)
-
-
-def _check(origin: Origin, amount: int, limit: int, unit: str) -> None:
-    if amount > limit:
-        raise ValueError(f"{origin.name} unpacks past the limit of {limit:,} {unit}: {TOO_LARGE}")
+        check_limit(subject, len(rows) * width, MOST_WORKBOOK_CELLS, "cells")
+    writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
+    writer.writerows(row + [""] * (width - len(row)) if any(row) else [] for row in rows)
+    return text.getvalue().encode()

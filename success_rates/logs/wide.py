@@ -26,8 +26,7 @@ def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
         sheet.refuse(column, ~matching(sheet.text(column), ""), "a run's column needs a name")
     fitness = np.array([sheet.numbers(column) for column in columns])
     _check_columns_are_runs(sheet, columns, fitness, options.maximize)
-    generations = None if generation is None else sheet.generations(generation)
-    evaluations = None if evaluation is None else sheet.evaluations(evaluation)
+    generations, evaluations = sheet.generations(generation), sheet.evaluations(evaluation)
     for place, time in ((generation, generations), (evaluation, evaluations)):
         if place is not None and time is not None:
             sheet.refuse(place, np.diff(time, prepend=-1) <= 0, "time must climb down the rows")
@@ -36,9 +35,9 @@ def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
     # The cells after a run's end are empty.
     lengths = len(sheet) - np.isnan(fitness)[:, ::-1].argmin(axis=1)
     logged = np.arange(len(sheet)) < lengths[:, None]
-    rows = logged.nonzero()[1]
+    rows, starts = logged.nonzero()[1], lengths.cumsum() - lengths
     times = [None if time is None else time[rows] for time in (generations, evaluations)]
-    steps = Steps(lengths.cumsum() - lengths, sheet.lines[rows], fitness[logged], None, *times)
+    steps = Steps(starts, sheet.lines[rows], fitness[logged], None, *times)
     names = pa.array([sheet.names[column] for column in columns])
     runs = Sheet(sheet.origin, ["run"], [names], sheet.lines[lengths - 1])
     return Log(
