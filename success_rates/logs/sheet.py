@@ -23,7 +23,7 @@ Column = int | str | Path  # the number of a column, or else the value that all 
 
 SUCCESS_LABELS = ("1", "1.0", "1,0", "true", "yes", "success")
 FAILURE_LABELS = ("0", "0.0", "0,0", "false", "no", "failure")
-MISSING_CELLS = ("", "nan", "-nan", "na", "n/a", "none", "null")
+MISSING_CELLS = ("", "nan", "-nan", "na", "n/a", "none", "null", "-")
 LARGEST_COUNT = 100_000_000
 LARGEST_EVALUATIONS = 10**15
 NUMBER = r"[+-]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)|nan"
@@ -196,7 +196,7 @@ class Sheet:
 
 def _from_pandas(values: pd.Series) -> pa.Array:
     if isinstance(values.dtype, pd.SparseDtype):
-        values = values.sparse.to_dense()
+        values = pd.Series(np.asarray(values))
     if len(values) and isinstance(values.iloc[0], np.ndarray):  # whose text has only eight digits
         values = values.map(lambda cell: str(np.ravel(cell)[0] if np.size(cell) == 1 else cell))
     # A float32 goes through its text, as it does in a file: there 0.1 is not above 0.1.

@@ -30,6 +30,8 @@ def check_rows_are_runs(sheet: Sheet, roles: Roles, groups: Integers, cost: Floa
         column, starts = counter
         restarts = " and starts again" if starts.sum() > opens.sum() else ""
         sign = f"{describe(sheet, column)} climbs{restarts}"
+        if restarts and column == roles.evaluations:
+            raise sheet.error(f"{sign}, so rows seem to be steps and not runs. {SETTLE}")
         if sheet.names[column]:
             advice += " and that column as --generation or --evaluations"
     chance, judged = _chance_of_improving(cost, starts), describe(sheet, roles.judged)

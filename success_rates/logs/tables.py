@@ -49,7 +49,7 @@ def read_table(sheet: Sheet, options: ReadOptions) -> Log:
         if not roles.ids:
             signs.check_rows_are_runs(sheet, roles, groups, cost := steps.cost(options.maximize))
             totals.warn_of_mean(sheet, cost)
-        elif roles.generation is not None:
+        elif roles.generation is not None and roles.generation not in roles.by:
             signs.check_generations_are_ends(sheet, roles.generation)
     return _outcomes(sheet, roles, options, steps)
 

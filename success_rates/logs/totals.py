@@ -43,13 +43,15 @@ def refuse_total(sheet: Sheet, options: ReadOptions) -> None:
 
 
 def warn_of_subtotals(sheet: Sheet, options: ReadOptions) -> None:
-    """Higher up than the last row, a rare "total" or "mean" may also be a setting's value."""
+    """Higher up than the last row, a lone "total" or "mean" may also be a setting's value."""
     if len(sheet) > ROWS_EXAMINED:  # no one typed this
         return
     for column in set(range(len(sheet.names))) - set(sheet.find_all(options.by)):
         if sheet.plain_numbers(column) is None:
-            text = sheet.text(column)
-            is_total = matching(text, _HAS_STATISTIC if is_value(text[0].as_py()) else _SUBTOTAL)
+            text, codes = sheet.text(column), sheet.levels(column, complete=False)[0]
+            words = _HAS_STATISTIC if matching(text[:1], NUMBER)[0] else _SUBTOTAL
+            changes = np.diff(codes, prepend=-1, append=-1) != 0
+            is_total = matching(text, words) & changes[:-1] & changes[1:]
             for row in is_total.nonzero()[0][:1] if is_total.mean() < 0.4 else ():
                 problem = "this is counted, but looks like a row of totals; if it is one, delete it"
                 sheet.origin.warn(sheet.lines[row], problem)
