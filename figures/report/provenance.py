@@ -86,7 +86,11 @@ def bank_table(sources: Sources) -> Grid:
 def software(banks: Mapping[str, Bank]) -> dict[str, str]:
     """What evolved the runs, and what made everything else."""
     about = [bank.metadata for bank in banks.values()]
-    evolved_with = {pair for one in about for pair in one["versions"].items()}
+    versions: dict[str, set[str]] = {}
+    for one in about:
+        for package, used in one["versions"].items():
+            versions.setdefault(package, set()).update(used.split(", "))
+    evolved_with = [(package, " or ".join(sorted(used))) for package, used in versions.items()]
     # After the comma, a platform has a digest that is only for the archive's check.
     systems = {name.partition(",")[0] for one in about for name in one["platforms"]}
     drawn_with = [("python", platform.python_version()), *((p, version(p)) for p in PACKAGES)]
