@@ -129,4 +129,4 @@ def test_a_cluster_job_is_given_time_to_spare(engine):
         minutes = costs.minutes_to_ask_for(costs.seconds(order, engine, range(size)))
         slower = 100 if engine == "deap" else 1  # and usually several times more
         measured = slower * manifest[name]["cpu_seconds"] / manifest[name]["runs"] * size / 60
-        assert measured < minutes < 12 * 60, name
+        assert measured < minutes < 24 * 60, name

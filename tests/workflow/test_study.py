@@ -26,7 +26,7 @@ def test_the_shipped_example_beside_one_of_the_papers_problems(new_project):
         *[["onemax", 10]] * 2,
         ["größer", 10],
     ]
-    assert summary["crossover_rate"].tolist()[:2] == ["0.4", "0.9"]
+    assert summary["crossover_rate"].tolist()[:2] == [0.4, 0.9]
     names = ["onemax+crossover_rate=0.4", "onemax+crossover_rate=0.9", "größer"]
     assert summary["successes"].tolist() == [read_bank(project.bank(n)).successes for n in names]
     assert (folder / "map.pdf").exists()

@@ -65,7 +65,7 @@ for entry in settings.entries:
                 runtime=5,
             params:
                 request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
-                latency=lambda wildcards: workflow.execution_settings.latency_wait,
+                latency=lambda wildcards: getattr(workflow.execution_settings, "latency_wait", 0),
             message:
                 f"Merging the shards of {entry}"
             shell:
@@ -86,7 +86,7 @@ rule archive:
         runtime=5,
     params:
         request=lambda wildcards: bank_plan.archive_request().text,
-        latency=lambda wildcards: workflow.execution_settings.latency_wait,
+        latency=lambda wildcards: getattr(workflow.execution_settings, "latency_wait", 0),
     message:
         "Archiving the banks"
     shell:
