@@ -6,7 +6,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from gp_problems.compiled.jit import count_ones, either, implements, inline, kernel, unsigned
-from gp_problems.compiled.twister import below, next_words, spare_bits
+from gp_problems.compiled.twister import below, next_word, next_words, spare_bits
 
 
 def select(selector: Any, stream: np.ndarray) -> int:
@@ -79,17 +79,20 @@ def lexicase(selector: Lexicase, stream: np.ndarray) -> int:
         words[word], bits[word] = word, -1
     bits[left - 1] = (2 << (len(case_errors) - 1) % 64) - 1
     for case in order:
-        if left == 1 and count_ones(bits[0]) == 1:
-            break
-        overlap = 0
+        best = others = 0
         for i in range(left):
-            overlap |= bits[i] & best_on[case, unsigned(words[i])]
-        if overlap:
-            for i in range(left):
-                bits[i] &= best_on[case, unsigned(words[i])]
-        elif case_errors.itemsize > 1:  # if errors are right or wrong, these are all just as wrong
-            _keep_least(case_errors[:, case], words[:left], bits)
-        left = _drop_empty(words[:left], bits)
+            best |= bits[i] & best_on[case, unsigned(words[i])]
+            others |= bits[i] & ~best_on[case, unsigned(words[i])]
+        # If errors are bytes, they are right or wrong, and the others are all just as wrong.
+        if (others != 0) & ((best != 0) | (case_errors.itemsize > 1)):
+            if best:
+                for i in range(left):
+                    bits[i] &= best_on[case, unsigned(words[i])]
+            else:
+                _keep_least(case_errors[:, case], words[:left], bits)
+            left = _drop_empty(words[:left], bits)
+            if left == 1 and count_ones(bits[0]) == 1:
+                break
     return _draw_member(stream, words[:left], bits)
 
 
@@ -98,9 +101,12 @@ def _shuffle_range(stream: np.ndarray, order: np.ndarray) -> None:
     """`random.shuffle` on 0, 1, 2..."""
     for place in range(len(order)):
         order[place] = place
-    for place in range(len(order) - 1, 0, -1):
-        other = unsigned(below(stream, place + 1))
-        order[place], order[other] = order[other], order[place]
+    place = len(order) - 1
+    while place > 0:  # a word that Python rejects swaps a case with itself, which saves a branch
+        drawn = next_word(stream) >> spare_bits(place + 1)
+        own, other = unsigned(place), unsigned(either(drawn <= place, drawn, place))
+        order[own], order[other] = order[other], order[own]
+        place -= drawn <= place
 
 
 @inline
@@ -121,8 +127,9 @@ def _keep_least(errors: np.ndarray, words: np.ndarray, bits: np.ndarray) -> None
 def _drop_empty(words: np.ndarray, bits: np.ndarray) -> int:
     kept = 0
     for i in range(len(words)):
-        words[unsigned(kept)], bits[unsigned(kept)] = words[i], bits[i]
-        kept += bits[i] != 0
+        members = bits[i]
+        words[unsigned(kept)], bits[unsigned(kept)] = words[i], members
+        kept += members != 0
     return kept
 
 
