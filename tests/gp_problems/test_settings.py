@@ -1,9 +1,12 @@
 import json
 import math
+import re
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
+import yaml
 
 from gp_problems.catalogue import (
     PROBLEMS,
@@ -56,6 +59,17 @@ def test_settings_are_recorded_in_one_spelling_that_can_be_read_again(typed, rec
     complete = recorded_settings("regression", typed)
     assert complete == recorded_settings("regression", {}) | recorded
     assert recorded_settings("regression", json.loads(json.dumps(complete))) == complete
+
+
+def test_the_baselines_page_gives_the_examples_targets_and_runs():
+    root = Path(__file__).parents[2]
+    study = yaml.safe_load((root / "examples" / "benchmarks.yaml").read_bytes())["study"]
+    page = (root / "docs" / "baselines.md").read_text(encoding="utf-8")
+    rows = [line for line in page.splitlines() if re.match(r"\| .* \| \d+ \|$", line)]
+    for row, entry in zip(rows, study.values(), strict=True):
+        assert recorded_settings(entry["problem"], entry["settings"])
+        assert f"| {entry['runs']:,} |" in row
+        assert entry["settings"].get("target", "") in row
 
 
 def test_the_description_has_the_primitives_in_use():
