@@ -80,9 +80,8 @@ def _refuse_repeated_runs(runs: Runs, options: ReadOptions) -> None:
 def _advice_on_repeat(log: Log, earlier: int, later: int) -> str:
     cells = zip(log.runs.names, log.runs.row(earlier), log.runs.row(later), strict=True)
     differing = {name: a for name, a, b in cells if a != b and name and name != log.measure}
-    advice = (
-        f"The rows differ in {listing(map(quoted, list(differing)[:5]))}. " if differing else ""
-    )
+    shown = list(map(quoted, differing))[:5]
+    advice = f"The rows differ in {listing(shown)}. " if shown else ""
     for name, cell in differing.items():
         if re.search("indicator|metric|measure|variable", name.lower()) and not is_value(cell):
             return f"{advice}Choose one measure, as with --where {quoted(f'{name}={cell}')}"
@@ -96,8 +95,8 @@ def _advice_on_repeat(log: Log, earlier: int, later: int) -> str:
 def _refuse_crowded_folders(runs: Runs) -> None:
     folders = [os.path.split(log.origin.places["file"])[0] for log in runs.logs]
     codes = runs.of_logs(np.unique(folders, return_inverse=True)[1].tolist())
-    is_log = runs.of_logs([not log.definition for log in runs.logs])  # and no bank
-    if pair := first_repeat([codes, runs.group], is_log):
+    is_bank = runs.of_logs([log.is_bank for log in runs.logs])
+    if pair := first_repeat([codes, runs.group], ~is_bank):
         raise ValueError(
             f"{' and '.join(map(runs.at, pair))} are two runs of one group in one folder, and with "
             "--folder-per-run there must be one: name only the logs, as in logs/*/*/stats.tsv, or "

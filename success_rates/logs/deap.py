@@ -3,13 +3,11 @@
 import re
 from dataclasses import replace
 
-import numpy as np
-
 from success_rates.logs.columns import RUN_NAMES
 from success_rates.logs.delimited import read_delimited
 from success_rates.logs.files import Origin
 from success_rates.logs.header import Header
-from success_rates.logs.log import Log, Steps
+from success_rates.logs.log import Log
 from success_rates.logs.options import ReadOptions
 from success_rates.logs.sheet import plain
 from success_rates.logs.tables import read_table
@@ -22,12 +20,8 @@ def read_logbook(origin: Origin, data: bytes, head: list[str], options: ReadOpti
     line = next((n for n, text in enumerate(head, 1) if re.search(r"(^|\t) *gen *(\t|$)", text)), 0)
     printed = [cell.strip() for cell in head[line - 1].split("\t")]
     has_runs = options.run_id or {plain(name) for name in printed} & set(RUN_NAMES)
-    if (
-        not line
-        or len(printed) == 1
-        or has_runs
-        or any(t[:1].isdigit() for t in head[: line - 1] if "\t" in t)
-    ):
+    has_rows_above = any(text[:1].isdigit() and "\t" in text for text in head[: line - 1])
+    if not line or len(printed) == 1 or has_runs or has_rows_above:
         return None
     names = printed
     if line > 2 and re.fullmatch(_RULE, head[line - 2]):
@@ -41,11 +35,8 @@ def read_logbook(origin: Origin, data: bytes, head: list[str], options: ReadOpti
     # Other programs write such tables too, but they neither pad nor round.
     if log.history is not None and ("nevals" in printed or any(" \t" in text for text in head)):
         log.form, log.digits = "a DEAP logbook", PRINTED_DIGITS
-        if (
-            log.measure == names[-1]
-            and _is_clipped(data)
-            and _ends_on_its_best(log.history, options)
-        ):
+        cost = log.history.cost(options.maximize)[log.history.starts[-1] :]
+        if log.measure == names[-1] and _is_clipped(data) and cost.argmin() == cost.size - 1:
             problem = "the file may have been cut short inside its last number, the run's best"
             origin.warn(sheet.lines[-1], problem)
     return log
@@ -64,8 +55,3 @@ def _is_clipped(data: bytes) -> bool:
     """DEAP pads each cell to the width of those above it, so a narrower one has lost its end."""
     above, last = (line.rpartition(b"\t")[2] for line in data.rsplit(b"\n", 2)[-2:])
     return not data.endswith(b"\n") and len(last) < len(above)
-
-
-def _ends_on_its_best(steps: Steps, options: ReadOptions) -> bool:
-    cost = steps.cost(options.maximize)[steps.starts[-1] :]
-    return bool(np.argmin(cost) == cost.size - 1)

@@ -48,9 +48,8 @@ def _without_padding(data: bytes, separator: str) -> bytes:
         data = data.replace(b"  ", b" ")
     if separator == " ":
         return data.replace(b" \n", b"\n").replace(b"\n ", b"\n").strip(b" ")
-    return data.replace(f'{separator} "'.encode(), f'{separator}"'.encode()).replace(
-        b'\n "', b'\n"'
-    )
+    data = data.replace(b'\n "', b'\n"')
+    return data.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
 
 
 def _without_comments(origin: Origin, data: bytes, header: Header) -> bytes:
@@ -79,10 +78,8 @@ def _without_comments(origin: Origin, data: bytes, header: Header) -> bytes:
         return b""
 
     rest = re.sub(rb"(?m)^[ \t]*#.*", blanked, data)
-    if comments:
-        origin.note(
-            data.count(b"\n", 0, comments[0]) + 1, "comments among the rows were passed over"
-        )
+    for place in comments[:1]:
+        origin.note(data.count(b"\n", 0, place) + 1, "comments among the rows were passed over")
     return rest
 
 
@@ -134,9 +131,8 @@ def _parse(origin: Origin, data: bytes, header: Header) -> tuple[pa.Table, Integ
         extra = pa.table(list(map(list, zip(*ragged.values(), strict=True))), names=fields)
         places = np.append(np.delete(np.arange(rows), list(ragged)), list(ragged))
         table = pa.concat_tables([table, extra]).take(places.argsort())
-    if data.find(b'"', start) >= 0 and (
-        data.count(b'"', start) % 2 or rows != data.count(b"\n", start, -1) + 1
-    ):
+    quotes = data.count(b'"', start) if b'"' in data else 0
+    if quotes % 2 or (quotes and rows != data.count(b"\n", start, -1) + 1):
         return table, _lines_of_rows(origin, data, header)
     return table, np.arange(rows, dtype=np.int32) + header.line + 1
 
@@ -187,9 +183,8 @@ def _without_blanks_and_headers(sheet: Sheet, suspects: Integers) -> Sheet:
     texts = [rows.text(column) for column in range(len(names))]
     is_blank = np.all([pc.equal(text, "") for text in texts], axis=0)
     is_header = np.all([pc.equal(*pair) for pair in zip(texts, names, strict=True)], axis=0)
-    named = np.sum(
-        [pc.is_in(text, pa.array(set(names) - {""}, pa.string())) for text in texts], axis=0
-    )
+    known = pa.array(set(names) - {""}, pa.string())
+    named = np.sum([pc.is_in(text, known) for text in texts], axis=0)
     for row in ((named > 1) & ~is_header).nonzero()[0][:1]:
         if _is_another_header(rows.row(row), names) and not "".join(names).isdigit():
             raise sheet.origin.error(rows.lines[row], _ANOTHER_HEADER)

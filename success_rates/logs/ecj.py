@@ -69,14 +69,12 @@ def read_ecj(origin: Origin, data: bytes, head: list[str], options: ReadOptions)
     measure = _choose_measure(origin, [entry.measures for entry in entries], options)
     logged = [entry for entry in entries if entry.is_of_generation]
     steps = _steps(entries, measure, options)
-    history = _steps(logged, measure, options) if logged else None
-
     return Log(
         runs=Sheet(origin, [], [], steps.lines[-1:]),
         form=form,
         measure="fitness" if measure == "objective" else measure,
         steps=steps,
-        history=history,
+        history=_steps(logged, measure, options) if logged else None,
         shows_progress=bool(logged),
         early_end=early_end,
     )
@@ -93,17 +91,16 @@ def _form(origin: Origin, head: list[str]) -> str | None:
     if len(first) < 4 or any(len(line.split()) == len(first) for line in head[:place]):
         return None
     try:
-        if len(first) >= 10 and math.isclose(
-            float(first[-5]) * (1 + float(first[-6])), 1, rel_tol=1e-5
-        ):
-            return "ECJ 18's short statistics"
+        if len(first) >= 10:
+            error, adjusted = map(float, first[-6:-4])
+            if math.isclose(adjusted * (1 + error), 1, rel_tol=1e-5):
+                return "ECJ 18's short statistics"
         mean, best, so_far = map(float, first[-3:])
     except ValueError:
         return None
     is_stat = origin.path is not None and suffix(origin.path) == ".stat"
-    return (
-        "ECJ's short statistics" if is_stat and first[0] == "0" and mean <= best == so_far else None
-    )
+    is_short = is_stat and first[0] == "0" and mean <= best == so_far
+    return "ECJ's short statistics" if is_short else None
 
 
 def _steps(entries: list[Entry], measure: str, options: ReadOptions) -> Steps:
@@ -205,10 +202,8 @@ def _parse_short(origin: Origin, text: str, is_18: bool) -> list[Entry]:
             if is_18
             else map(_from_adjusted, values)
         )
-        entries += [
-            Entry(line, int(fields[0]), best, True),
-            Entry(line, int(fields[0]), so_far, False),
-        ]
+        generation = int(fields[0])
+        entries += [Entry(line, generation, best, True), Entry(line, generation, so_far, False)]
     if not entries:
         raise origin.error(text.count("\n", 0, -1) + 1, "there is no generation: it was cut short")
     return entries

@@ -62,17 +62,14 @@ def find_header(origin: Origin, head: list[str], options: ReadOptions) -> Header
 
 def _check_text_above(origin: Origin, rows: dict[int, str], header: Header, is_named: bool) -> None:
     """A title is passed over with a note, and a line that could be a run never in silence."""
-    beneath = next((split(rows[n], header.separator) for n in rows if n > header.line), [])
-    above = {n: split(rows[n], header.separator) for n in rows if n <= header.line}
-    above = {
-        number: cells
-        for number, cells in above.items()
-        if cells not in (header.names, header.names[1:])
-    }
+    line, separator, names = header
+    beneath = next((split(rows[n], separator) for n in rows if n > line), [])
+    above = {n: split(rows[n], separator) for n in rows if n <= line}
+    above = {n: cells for n, cells in above.items() if cells not in (names, names[1:])}
     for number, cells in above.items():
         values = [cell for cell, other in zip(cells, beneath, strict=False) if is_value(other)]
         is_like_row = len(cells) == len(beneath) and any(values) and all(map(is_value, values))
-        problem = f"this could be a run, but the table starts only in line {header.line}"
+        problem = f"this could be a run, but the table starts only in line {line}"
         is_data = all(map(is_value, cells)) and (len(cells) > 1 or is_like_row)
         if is_data or (is_like_row and len(cells) > 2):
             advice = "Keep one table in a file, with its header on top"
@@ -98,10 +95,8 @@ def _naming_the_columns(
         if "success" in found and _is_a_label(header, beneath, rows):
             found.remove("success")
         is_text = not any(is_value(name) for name in names if name != "success")
-        over_value = any(
-            is_value(cell) for name, cell in zip(names, beneath, strict=False) if name in judged
-        )
-        if is_text and over_value and found & judged:
+        under_judged = (cell for name, cell in zip(names, beneath, strict=False) if name in judged)
+        if is_text and found & judged and any(map(is_value, under_judged)):
             return header
         has_cells = header.separator != " " and sum(map(bool, names)) > 1
         fits = len(beneath) == len(names) and sum(map(bool, beneath)) <= sum(map(bool, names)) + 1
@@ -127,9 +122,7 @@ def _readings(lines: dict[int, str], rows: dict[int, str]) -> Iterator[tuple[Hea
         following = next((rows[n] for n in rows if n > number and rows[n] != line), "")
         for separator in SEPARATORS:
             names, beneath = split(uncommented(line), separator), split(following, separator)
-            if len(beneath) == len(names) + 1 and re.match(
-                rf'"1"{re.escape(separator)}', following
-            ):
+            if len(beneath) == len(names) + 1 and following.startswith(f'"1"{separator}'):
                 names = ["", *names]  # R's write.table has no name for its row names
             # Words are a header only if the next line has as many.
             if separator != " " or len(names) == len(beneath):

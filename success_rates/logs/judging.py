@@ -26,19 +26,18 @@ class Rule(NamedTuple):
         """Completes "A run succeeds if ..."."""
         if log.counts is not None:
             return f"it is counted in {log.measure}"
-        limit, is_bank = "", bool(log.definition)
+        limit = ""
         if self.budget is not None and log.steps.evaluations is not None:
             limit = f" within {self.budget:,.15g} evaluations"
         elif self.budget is not None:
             limit = f" by generation {self.budget:.15g}"
-        elif log.shows_progress and not is_bank:
+        elif log.shows_progress and not log.is_bank:
             limit = f", in any {'step' if log.steps.generations is None else 'generation'}"
         has = "ever has" if log.shows_progress and self.budget is None else "has"
         if self.target is not None:
-            return (
-                f"it {has} {log.measure} {'≥' if self.maximize else '≤'} {self.target:.15g}{limit}"
-            )
-        if is_bank:
+            relation = "≥" if self.maximize else "≤"
+            return f"it {has} {log.measure} {relation} {self.target:.15g}{limit}"
+        if log.is_bank:
             return f"its bank records a success{limit}"
         return f"it {has} a true label in column {log.measure}{limit}"
 

@@ -95,6 +95,10 @@ class Log:
         return self.runs.origin
 
     @property
+    def is_bank(self) -> bool:
+        return bool(self.definition)
+
+    @property
     def size(self) -> int:
         """The number of runs."""
         return len(self.runs) if self.counts is None else int(self.counts[1].sum())

@@ -27,9 +27,7 @@ def read_profile(
     first = next((line for line in head if line.strip()), "")
     if not re.match(_HEADER, first):
         if any(line.startswith("% function evaluation | indicator") for line in head[:9]):
-            raise ValueError(
-                f"{origin.name} is COCO's log of two objectives, and a target needs one"
-            )
+            raise ValueError(f"{origin.name} is COCO's log of two objectives; a target needs one")
         return None
     if not options.all_targets:
         raise ValueError(f"{origin.name} does not say what a success is: give one with --target")
@@ -52,20 +50,15 @@ def read_profile(
             origin.warn(None, f"{problem} failed came that close to the target")
     numbers = [str(run + 1) for run in range(steps.starts.size)]
     columns = {"run": numbers} | ({"instance": listing.instances} if listing and is_listed else {})
-    runs = Sheet(
-        origin,
-        list(columns),
-        [pa.array(values) for values in columns.values()],
-        steps.lines[steps.starts],
-        facts=listing.facts if listing else _facts_in_name(origin),
-    )
+    facts = listing.facts if listing else _facts_in_name(origin)
+    arrays, lines = list(map(pa.array, columns.values())), steps.lines[steps.starts]
     return Log(
-        runs=runs,
+        runs=Sheet(origin, list(columns), arrays, lines, facts=facts),
         form="COCO's .dat" if is_coco else "IOHprofiler's .dat",
         measure="f − fopt" if is_coco and column == 2 else sheet.names[column],
         steps=steps,
         history=steps,
-        by=BY if runs.facts else (),
+        by=BY if facts else (),
         maximize=maximize,
         early_end=None if is_listed else _UNLISTED,
         digits=None if is_current or is_coco else 6,
@@ -141,9 +134,8 @@ def _completed(steps: Steps, listing: Listing, is_exact: bool) -> Steps:
     ]
     run, evaluations, fitness, lines = map(np.concatenate, zip(*parts, strict=True))
     order = np.lexsort((evaluations, run))
-    kept = order[
-        (np.diff(run[order], prepend=-1) > 0) | (np.diff(evaluations[order], prepend=0) > 0)
-    ]
+    is_new = (np.diff(run[order], prepend=-1) > 0) | (np.diff(evaluations[order], prepend=0) > 0)
+    kept = order[is_new]
     starts = np.searchsorted(run[kept], runs)
     return Steps(starts, lines[kept], fitness[kept], evaluations=evaluations[kept])
 

@@ -22,11 +22,12 @@ def read_progress(
     )
     time = rows.evaluations if rows.generations is None else rows.generations
     # The rows of a named run may come in any order. Without names, their order is all there is.
-    order = np.lexsort((named,) if time is None or not roles.ids else (time, named))
-    if (order[1:] < order[:-1]).any():  # a large log that is in order is spared its copy
+    place = sheet.lines if time is None or not roles.ids else time
+    goes_back = (named[1:] == named[:-1]) & (place[1:] < place[:-1])
+    if goes_back.any() or (named[1:] < named[:-1]).any():
+        order = np.lexsort((place, named))
         sheet, rows, named = sheet.take(order), rows.take(order, rows.starts), named[order]
         time = None if time is None else time[order]
-    del order
     opens = np.diff(named, prepend=-1) != 0  # the rows that start a run
     if time is None:
         opens = _starts_without_time(sheet, roles, opens)

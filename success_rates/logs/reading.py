@@ -21,8 +21,6 @@ def read_runs(
     """Read and judge the runs. Whatever would lose or misjudge one raises a ValueError."""
     notes: list[str] = []
     warnings: list[str] = []
-    if isinstance(source, pd.Series) and source.dtype.kind in "biuf":  # and so holds no paths
-        source = source.to_frame()
     if isinstance(source, pd.DataFrame):
         logs = [read_frame(source, options)]
     else:

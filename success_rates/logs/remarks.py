@@ -75,7 +75,7 @@ def about_groups(groups: Groups) -> list[str]:
                 f"{quoted(name)} pools {folders[0]} and {folders[1]}, whose algorithms have one "
                 "name; if they differ, group with --by folder"
             )
-        if mixed := differences([log.definition for log in logs if log.definition]):
+        if mixed := differences([log.definition for log in logs if log.is_bank]):
             warnings.append(
                 f"{quoted(name)} pools banks that differ in {listing(mixed)}, so its rate is that "
                 "of a mixture" + (", and it has no effort" if "population" in mixed else "")
@@ -84,9 +84,8 @@ def about_groups(groups: Groups) -> list[str]:
         if (other := spellings.setdefault(loosely, name)) != name:
             warnings.append(f"{quoted(other)} and {quoted(name)} are counted as two groups")
     if len(groups.keys) > 2 and not groups.by and (groups.sizes == 1).all():
-        warnings.append(
-            "every group has a single run; if each run has its own folder, add --folder-per-run"
-        )
+        advice = "if each run has its own folder, add --folder-per-run"
+        warnings.append(f"every group has a single run; {advice}")
     return warnings
 
 
@@ -97,9 +96,8 @@ def about_nan(groups: Groups, verdicts: Verdicts) -> list[str]:
     for group, first, total in zip(*found, strict=True):
         log, run = runs.find(rows[first])
         steps: Any = log.steps
-        line = steps.lines[
-            steps.starts[run] + np.isnan(steps.fitness[steps.starts[run] :]).argmax()
-        ]
+        start = steps.starts[run]
+        line = steps.lines[start + np.isnan(steps.fitness[start:]).argmax()]
         warnings.append(
             f"{log.origin.at(line)}: the fitness is NaN or missing; {quoted(names[group])} has "
             f"{count(total, 'such run')}, counted as failed"
@@ -113,10 +111,8 @@ def about_direction(logs: list[Log], rule: Rule) -> list[str]:
             return []
         if not rule.is_met_by(history.fitness[history.starts]).all():
             return []
-    return [
-        "every run meets the target in its first generation; check the target, and whether "
-        f"to {'drop' if rule.maximize else 'add'} --maximize"
-    ]
+    advice = f"check the target, and whether to {'drop' if rule.maximize else 'add'} --maximize"
+    return [f"every run meets the target in its first generation; {advice}"]
 
 
 def warn_of_rounding(logs: list[Log], rules: list[Rule]) -> None:

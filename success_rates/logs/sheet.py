@@ -103,7 +103,9 @@ class Sheet:
             return pa.chunked_array([pa.repeat(str(column), len(self))])
         values = self.columns[column]
         if self.rows is not None:
-            values = values.take(self.rows)
+            # To take even one row, Arrow would first copy the whole column.
+            is_one = len(self) == 1 and isinstance(values, pa.ChunkedArray)
+            values = values.slice(self.rows[0], 1) if is_one else values.take(self.rows)
         if isinstance(values, pd.Series):
             values = _from_pandas(values)
         if isinstance(values, pa.Array):

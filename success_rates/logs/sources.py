@@ -104,9 +104,8 @@ def _read_workbook(origin: Origin, path: Path, options: ReadOptions) -> Log:
         except NoRunsError as error:
             errors[title] = error
     if len(logs) > 1:
-        raise ValueError(
-            f"{path} has runs in {listing(map(quoted, logs))}: choose one with --sheet"
-        )
+        titles = listing(map(quoted, logs))
+        raise ValueError(f"{path} has runs in {titles}: choose one with --sheet")
     if not logs:
         raise errors[max(texts, key=lambda title: len(texts[title]))]
     (log,) = logs.values()

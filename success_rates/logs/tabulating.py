@@ -52,7 +52,7 @@ def _last_times(groups: Groups, verdicts: Verdicts, unit: str, budget: float | N
     is_timed[runs.group[untimed]] = False
     if untimed.any():
         log, _ = runs.find(run := untimed.argmax())
-        if not log.definition and not np.isnan(getattr(log.steps, unit)).all():
+        if not log.is_bank and not np.isnan(getattr(log.steps, unit)).all():
             runs.warn(
                 run, f"a successful run has no time in {unit}, so its group has no such curve"
             )

@@ -17,9 +17,8 @@ from success_rates.logs.totals import STATISTIC
 def read_wide(sheet: Sheet, options: ReadOptions) -> Log:
     generation, evaluation = time_columns(sheet, options)
     # A column without a name is pandas' index, or comes of a separator at the end of each line.
-    columns = [
-        n for n, name in enumerate(sheet.names) if name and n not in (generation, evaluation)
-    ]
+    timed = (generation, evaluation)
+    columns = [n for n, name in enumerate(sheet.names) if name and n not in timed]
     if not columns:
         raise sheet.missing("no column is left for a run")
     for column in (n for n, name in enumerate(sheet.names) if n and not name):

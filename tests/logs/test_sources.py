@@ -70,10 +70,6 @@ def test_an_array_in_a_cell_keeps_its_digits(counts):
     assert counts(frame, target=1) == {"all": (1, 2)}
 
 
-def test_a_series_is_a_table_of_one_column(counts):
-    assert counts(RUNS.success) == {"all": (2, 4)}
-
-
 def test_a_remark_beside_a_worksheets_table_does_no_harm(counts, tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
         RUNS.to_excel(book, index=False)
