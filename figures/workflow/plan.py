@@ -39,6 +39,11 @@ class TargetPlan:
         sources = self._sources(target.banks, target.reads_settings)
         return Request(f"{JOBS}.draw", {"name": target.name, **sources}, target.name)
 
+    def priority(self, target: Target) -> int:
+        """First those that wait for nothing, then those that others wait for."""
+        is_needed = any(target in other.needs for other in self.targets)
+        return 2 if not target.banks and not target.needs else int(is_needed)
+
     def report_inputs(self) -> list[Any]:
         return [
             *bank_files(self.config, *self.config.entries),

@@ -7,5 +7,3 @@ rerun-triggers: [mtime]
 rerun-incomplete: true
 # The default scheduler solves an integer program each time that a job ends, to no gain here.
 scheduler: greedy
-# One at a time, or the first two would each compile the engine.
-resources: [archive_checks=1]

@@ -4,6 +4,7 @@ Standard input holds the request as JSON. The options, such as the cores, change
 goes to the log; warnings and errors go to the console as well.
 """
 
+import gc
 import importlib
 import json
 import logging
@@ -28,6 +29,7 @@ def job_command() -> str:
 
 
 def main(log_file: str, *options: str) -> None:
+    gc.set_threshold(100_000)  # collecting garbage during the imports would slow a short job
     stop_at_once_on_ctrl_c()
     log = _logger(log_file)
     request = Request(**json.load(sys.stdin))
@@ -40,6 +42,7 @@ def main(log_file: str, *options: str) -> None:
     log.debug(
         "finished in %.1f CPU seconds, with a peak of %d MB", process_time(), peak_megabytes()
     )
+    gc.freeze()  # and so would collecting it on the way out
 
 
 def run_job(request: Request, options: dict[str, int]) -> None:

@@ -34,13 +34,12 @@ for entry in settings.entries:
                 bank_files(settings, entry),
             log:
                 f"results/logs/banks/{entry}.log",
-            # Most targets wait for these, so they go first.
-            priority: 2 if entry in PROBLEMS else 1
+            # The first compiles the engine for the rest, while the targets without a bank are made.
+            priority: 3 if entry == "ant" else 1 if entry in PROBLEMS else 0
             localrule: True
             resources:
                 mem_mb=600,
                 runtime=5,
-                archive_checks=1,
             params:
                 request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
             message:

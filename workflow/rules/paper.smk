@@ -21,6 +21,7 @@ for target in target_plan.targets:
             report(other_form, **shown) if target.kind == "figure" else other_form,
         log:
             f"results/logs/{target.name}.log",
+        priority: target_plan.priority(target)
         localrule: True
         resources:
             mem_mb=1000,
