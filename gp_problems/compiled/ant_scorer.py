@@ -19,6 +19,7 @@ from gp_problems.compiled.ant_walks import Lanes, walk_all
 from gp_problems.compiled.ant_wiring import Wiring
 from gp_problems.compiled.arena import TERMINALS, Arena, with_room
 from gp_problems.compiled.brood import BIRTH, Brood
+from gp_problems.compiled.jit import pinned
 from gp_problems.compiled.scorer import Scorer
 from gp_problems.problem import functions_of
 
@@ -41,6 +42,7 @@ class WalkScorer(Scorer):
         self.new, self.matches, self.to_walk = np.empty((3, population), np.uint32)
         self.first_births = np.zeros(population, BIRTH)
         self.first_births["cut"] = LEFT
+        self.splice, self.walk_all = pinned(splice), pinned(walk_all)
 
     def forget_nodes(self) -> None:
         """Machines do not refer to nodes."""
@@ -61,13 +63,13 @@ class WalkScorer(Scorer):
     def _score(self, nodes: np.ndarray, births: np.ndarray, errors: np.ndarray) -> None:
         new = self._splice(nodes, births)
         listed = find_matches(self.pool, self.by_hash, new, self.matches, self.to_walk)
-        walk_all(self.pool, self.to_walk[:listed], self.lanes)
+        self.walk_all(self.pool, self.to_walk[:listed], self.lanes)
         hand_out_errors(self.pool, new, self.matches, self.ants.machines, errors)
 
     def _splice(self, nodes: np.ndarray, births: np.ndarray) -> np.ndarray:
         """Make the children the present generation, and return the machines made for them."""
         while True:
-            added, used = splice(
+            added, used = self.splice(
                 nodes, births, self.ants, self.spare, self.wiring, self.pool, self.used, self.new
             )
             if added != NO_ROOM:

@@ -14,7 +14,7 @@ from gp_problems.algorithm import Algorithm
 from gp_problems.boolean import BooleanProblem
 from gp_problems.compiled.arena import MAX_ARITY, Arena, child, with_room
 from gp_problems.compiled.brood import Brood, as_step, step_of
-from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
+from gp_problems.compiled.jit import count_ones, either, inline, kernel, pinned, unsigned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
 
@@ -54,6 +54,7 @@ class BooleanScorer(Scorer):
         self.cases, self.first_function_node = len(cases), 1 + len(primitives.arguments)
         self.sets = np.zeros((self.first_function_node, MAX_ARITY * len(target)), np.int64)
         self.sets[1:, OUTPUT * len(target) :] = list(map(_words, zip(*cases, strict=True)))
+        self._score = pinned(_score)
         self.bytes_per_node = self.sets[0].nbytes
 
     def forget_nodes(self) -> None:
@@ -61,7 +62,9 @@ class BooleanScorer(Scorer):
 
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         self.sets = with_room(self.sets, arena.used, keep=self.known)
-        _score(arena.nodes, self.known, arena.used, brood, self.logic, self.sets.ravel(), errors)
+        self._score(
+            arena.nodes, self.known, arena.used, brood, self.logic, self.sets.ravel(), errors
+        )
         self.known = arena.used
 
     def case_errors(self) -> np.ndarray:

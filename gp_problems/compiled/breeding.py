@@ -8,7 +8,7 @@ from gp_problems.algorithm import MAX_INITIAL_DEPTH, MUTATION_DEPTH, Algorithm
 from gp_problems.compiled.arena import Arena
 from gp_problems.compiled.brood import BIRTH, Brood, build, renumber
 from gp_problems.compiled.initialization import Grammar, largest_tree
-from gp_problems.compiled.jit import inline, kernel, unsigned
+from gp_problems.compiled.jit import inline, kernel, pinned, unsigned
 from gp_problems.compiled.selection import select
 from gp_problems.compiled.twister import uniform
 from gp_problems.compiled.variation import (
@@ -37,6 +37,8 @@ class Breeder:
         # One more than the population: the last crossover may have a place for only one child.
         self.points = np.zeros(size + 1, POINT)
         self.lists = np.empty(2 * (size + 1), np.uint32)
+        self._breed, self._make_children = pinned(breed), pinned(_make_children)
+        self._build = pinned(build)
         paths = np.zeros((self.longest_path, size + 1), np.uint32)
         self.brood = Brood(np.zeros(size, BIRTH), paths, np.zeros(size, np.uint32))
 
@@ -45,7 +47,7 @@ class Breeder:
         algorithm, arena, brood = self.algorithm, self.arena, self.brood
         arena.reserve(self.most_new_nodes)
         rates = algorithm.crossover_rate, algorithm.mutation_rate
-        used = breed(
+        used = self._breed(
             stream,
             selector,
             rates,
@@ -57,7 +59,7 @@ class Breeder:
             arena.nodes,
             arena.used,
         )
-        arena.used, total_size = _make_children(
+        arena.used, total_size = self._make_children(
             arena.nodes, used, brood, self.points, self.lists, algorithm.max_depth, self.slots
         )
         return total_size
@@ -67,7 +69,7 @@ class Breeder:
         arena, listed = self.arena, self.lists[:1]
         arena.reserve(self.longest_path)
         listed[0] = individual
-        arena.used = build(arena.nodes, arena.used, self.brood, listed, self.slots)
+        arena.used = self._build(arena.nodes, arena.used, self.brood, listed, self.slots)
         return self.brood.roots.item(individual)
 
     def compact(self, kept_root: int) -> int:

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -87,6 +87,21 @@ def kernel(function: Function) -> Function:
     name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
     compiled._cache._cache_file = CheckedFiles(Path(compiled.stats.cache_path, name))
     return compiled
+
+
+def pinned(compiled: Function) -> Function:
+    """A kernel, for a caller whose arguments always have the types of its first call.
+
+    Numba works out the types anew at each call, which takes as long as a small generation does.
+    """
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        entry = entry or cast(Any, compiled).compile(tuple(map(numba.typeof, arguments)))
+        return entry(*arguments)
+
+    return cast(Function, call)
 
 
 def inline(function: Function) -> Function:

@@ -18,7 +18,7 @@ from gp_problems.compiled.brood import Brood, step_of
 from gp_problems.compiled.estimates import SLACK, error_range, estimate
 from gp_problems.compiled.exact_outputs import HASH_BITS, OPERATIONS, apply, evaluate_nodes
 from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load
-from gp_problems.compiled.jit import inline, kernel
+from gp_problems.compiled.jit import inline, kernel, pinned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.problem import functions_of
 
@@ -56,6 +56,7 @@ class RegressionScorer(Scorer):
         )
         self.first_function_node = 1 + len(primitives.arguments)
         self.outputs = np.zeros((self.first_function_node, width))  # of each node
+        self._score = pinned(_score)
         self.bytes_per_node = self.outputs[0].nbytes
 
     def start_run(self, generator: random.Random) -> None:
@@ -71,7 +72,7 @@ class RegressionScorer(Scorer):
 
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         self.outputs = with_room(self.outputs, arena.used, keep=self.known)
-        _score(arena.nodes, self.known, arena.used, brood, self.cases, self.outputs, errors)
+        self._score(arena.nodes, self.known, arena.used, brood, self.cases, self.outputs, errors)
         self.known = arena.used
 
     def case_errors(self) -> np.ndarray:
