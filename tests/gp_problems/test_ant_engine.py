@@ -56,6 +56,7 @@ def test_a_machine_has_a_row_for_just_the_leaves_that_can_run(functions):
 
 def test_a_machine_that_the_run_has_seen_before_does_not_walk_again(monkeypatch):
     calls = calls_of("walk_all", monkeypatch)
+    monkeypatch.setattr(ant_scorer, "pinned", lambda kernel: kernel)
     evolver("ant", {**LARGER, "functions": "if_food_ahead"}, "compiled")(1)
     # Such a program does one thing with food ahead and one without, or else is a lone leaf.
     assert 9 <= sum(len(machines) for (_, machines, _), _ in calls) <= 3 * 3 + 3
