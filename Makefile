@@ -1,8 +1,8 @@
 PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
-# One worker for each test file, so that a file's fixtures are built once.
-PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+# tests/conftest.py groups the tests, and puts them in order.
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup --no-loadscope-reorder
 
 .PHONY: reproduce install test test-quick lint benchmark
 
