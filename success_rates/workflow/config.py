@@ -85,10 +85,9 @@ def _typed(section: Any) -> Any:
     if isinstance(section, list):
         return [_typed(item) for item in section]
     if isinstance(section, Mapping):
-        # A function's settings are its own business, and reach it as they are.
-        as_given = TEXT_KEYS | {"grid", "settings"} if _names_a_function(section) else TEXT_KEYS
         return {
-            str(key): value if key in as_given else _typed(value) for key, value in section.items()
+            str(key): value if _stays_as_given(key, section) else _typed(value)
+            for key, value in section.items()
         }
     value = parse_value(section)
     if isinstance(value, float) and math.isnan(value):
@@ -96,8 +95,11 @@ def _typed(section: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def _names_a_function(section: Mapping[str, Any]) -> bool:
-    return isinstance(section.get("function"), str)
+def _stays_as_given(key: str, section: Mapping[str, Any]) -> bool:
+    """Names stay text, and a function's settings are its own business."""
+    if isinstance(section[key], Mapping):  # which may be an experiment called `baseline`
+        return key in ("grid", "settings") and isinstance(section.get("function"), str)
+    return key in TEXT_KEYS
 
 
 def _check_schema(config: dict[str, Any]) -> None:

@@ -97,6 +97,13 @@ def test_values_that_the_command_line_leaves_as_text_mean_the_same():
     assert overridden(False, 0.01, True).orders["parity"].runs == 50
 
 
+def test_an_experiment_may_be_called_like_a_key():
+    entry = {"problem": "ant", "runs": "5", "settings": {"steps": "400"}}
+    study = dict.fromkeys(["baseline", "function", "version", "settings"], entry)
+    orders = load_config(overrides={"study": study}).orders.values()
+    assert [(order.runs, order.experiment.settings["steps"]) for order in orders] == [(5, 400)] * 4
+
+
 def test_the_resampling_seed_follows_the_seed_and_changes_no_run(configured):
     assert configured("seed: 5").resampling_seed == 5
     assert configured("resampling_seed: 5").resampling_seed == 5
