@@ -10,6 +10,21 @@ from success_rates.workflow.config import load_config
 
 CHECKOUT = Path(__file__).parents[2]
 SOURCE = ("analysis", "data", "figures", "gp_problems", "profiles", "success_rates", "workflow")
+# The rules are under test here, so the slowest targets may do less.
+THINNED = {
+    "figures/paper/table4.py": ("REPETITIONS = 100", "REPETITIONS = 3"),
+    "figures/paper/fig1.py": ("RUNS = (30, 50, 100, 250, 500, 1000)", "RUNS = (30, 1000)"),
+    "figures/paper/fig3.py": ("RUNS = range(5, 101)", "RUNS = range(5, 101, 19)"),
+    "figures/paper/fig4.py": ("rate_grid(2000)", "rate_grid(50)"),
+    "figures/extras/power.py": ("BANKS = 400", "BANKS = 5"),
+    "success_rates/render/style.py": ('"savefig.dpi": 240', '"savefig.dpi": 50'),
+}
+
+
+def rewrite(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
 
 
 @pytest.fixture(scope="module")
@@ -18,6 +33,8 @@ def finished(new_project, tiny_paper, tmp_path_factory):
     shutil.copy(CHECKOUT / "Snakefile", source)
     for folder in SOURCE:
         shutil.copytree(CHECKOUT / folder, source / folder)
+    for name, (old, new) in THINNED.items():
+        rewrite(source / name, old, new)
     project = new_project(tiny_paper, source=source)
     project.first_outcome = project.run(cores=2)
     return project
@@ -34,8 +51,7 @@ def edit(finished):
     def edit(name, old, new):
         path = finished.source / name
         originals[path] = path.read_text()
-        assert old in originals[path]
-        path.write_text(originals[path].replace(old, new))
+        rewrite(path, old, new)
 
     yield edit
     for path, text in originals.items():
@@ -96,8 +112,8 @@ def test_deleting_or_forcing_a_table_remakes_it_alone(finished):
 
 
 def test_a_target_takes_only_the_banks_that_it_needs_and_from_the_archive(new_project):
-    assert planned(new_project(), "table2", "fig4") == {"table2", "fig4"}
     project = new_project()
+    assert planned(project, "table2", "fig4") == {"table2", "fig4"}
     assert planned(project, "fig1") == {"fig1", *(f"unarchive_{name}" for name in PAPER_BANKS)}
     evolved = planned(project, "fig1", archive="no")
     assert evolved == {"fig1", "evolve", *(f"merge_{name}" for name in PAPER_BANKS)}
