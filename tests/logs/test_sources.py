@@ -93,7 +93,11 @@ def test_the_sheet_with_the_runs_is_found_or_asked_for(read, counts, tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"success\n1\n0\n", gzip.compress(b"success\n1\n0\n"), b'{"success":true}\n{"success":0}'],
+    [
+        b"success\n1\n0\n",
+        gzip.compress(b"success\n1\n0\n", mtime=0),
+        b'{"success":true}\n{"success":0}',
+    ],
 )
 def test_standard_input(counts, monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
@@ -103,7 +107,7 @@ def test_standard_input(counts, monkeypatch, content):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("runs.csv.gz", gzip.compress(b"success\n1\n0\n")[:-9], "damaged gzip"),
+        ("runs.csv.gz", gzip.compress(b"success\n1\n0\n", mtime=0)[:-9], "damaged gzip"),
         ("runs.xlsx", b"success\n1\n", "damaged, or not a workbook"),
         ("runs.parquet", b"success\n1\n", "runs.parquet"),
         ("runs.jsonl", b'{"success": true}\n{"success": tr', "line 2: this is not valid JSON"),
