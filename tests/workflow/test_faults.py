@@ -39,7 +39,7 @@ def times(project):
 
 
 def test_ctrl_c_a_killed_worker_and_a_killed_snakemake(new_project, make_banks):
-    config = {"shard_size": 2, "study": {"a": FIXED}}
+    config = {"shard_size": 2, "study": {"a": FIXED | {"runs": 12}}}
     project = new_project(config)
 
     snakemake = project.start(BANK)
@@ -59,12 +59,12 @@ def test_ctrl_c_a_killed_worker_and_a_killed_snakemake(new_project, make_banks):
     project.finish(snakemake)
     psutil.wait_procs([worker], timeout=60)  # it goes on, and its shard counts
     kept = times(project) | kept
-    assert len(kept) == 4
+    assert len(kept) in (4, 5)  # a worker that is still starting can miss Ctrl-C, and finish
     assert not project.bank("a").exists()
 
     assert "--unlock" in project.attempt(BANK).output
     project.run("--unlock")
-    assert len(project.run(BANK).shards) == 1
+    assert len(project.run(BANK).shards) == 6 - len(kept)
     assert times(project).items() > kept.items()
     make_banks(config | {"shard_size": 100})
     assert project.bank("a").read_bytes() == Path(BANK).read_bytes()
