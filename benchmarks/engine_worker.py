@@ -10,7 +10,7 @@ import resource
 import sys
 from time import process_time
 
-from gp_problems.experiment import Experiment
+from success_rates import Experiment
 
 problem, settings, engine, profiled = json.loads(sys.argv[1])
 runner = Experiment.of_problem(problem, settings).runner(engine)

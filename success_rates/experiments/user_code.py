@@ -13,7 +13,6 @@ from importlib.util import resolve_name
 from pathlib import Path
 
 _OUR_PACKAGES = ("success_rates", "gp_problems")
-_OUR_FORWARDERS = Path(__file__).resolve().parents[2] / "compat"  # in a checkout
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 _FALSE_ON_IMPORT = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 
@@ -80,7 +79,6 @@ def is_users(module: str, path: Path) -> bool:
         module.partition(".")[0] in _OUR_PACKAGES
         or {"site-packages", "dist-packages"} & set(path.parts)
         or path.is_relative_to(_STANDARD_LIBRARY)
-        or path.is_relative_to(_OUR_FORWARDERS)
     )
 
 

@@ -86,7 +86,6 @@ def files_under(name):
 
 def test_the_wheel_holds_the_code_templates_and_data_and_nothing_else(wheel):
     expected = files_under("success_rates") | files_under("gp_problems")
-    expected |= {name.removeprefix("compat/") for name in files_under("compat")}
     expected |= {f"success_rates/bundle/{file}" for name in BUNDLED for file in files_under(name)}
     assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected
     assert "success_rates/py.typed" in expected
@@ -136,17 +135,10 @@ LAYOUTS = {
 SCRIPT = """
 import importlib, sys
 import success_rates as sr
-from gp_problems.experiment import Experiment
 
-assert sr.__file__.startswith(sys.prefix) and Experiment is sr.Experiment
+assert sr.__file__.startswith(sys.prefix)
 assert [importlib.import_module(name).WHOSE for name in sys.argv[1:]] == ["theirs"] * 2
 everything = [getattr(sr, name) for name in sr.__all__]
-if sys.argv[1] != "analysis":  # a plain folder hides none of the released names
-    from analysis.bank import read_bank
-    from analysis.readers.study import read_study
-    from analysis.summary import rates
-
-    assert rates(read_study("a.parquet"))["runs"][0] == read_bank("a.parquet").runs
 print(sr.summarize("a.parquet").rates["runs"][0])
 """
 
