@@ -12,7 +12,7 @@ when it is first used, so that a question about two counts does not wait for pan
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 _MODULE_OF = {
     "Bank": "banks.format",
