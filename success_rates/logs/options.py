@@ -16,6 +16,8 @@ from success_rates.wording import listing
 
 MOST_POPULATION = 10**9
 METHODS = ("wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys")
+ROWS = ("runs", "steps", "individuals")
+CELLS = ("counts", "shares", "percent")
 SUCCESS, GROUPS = "What is a success", "Groups, runs and time"
 LAYOUT, RESULTS = "The layout of your files", "Results for a paper"
 Names = Sequence[str]  # or a single name
@@ -39,7 +41,7 @@ class SummaryOptions:
     """What the user said, checked and converted. A sequence becomes a tuple, and None a default."""
 
     success: Names = _option(
-        (), SUCCESS, "COL", "A column of labels, if not called success. Several are compared.", True
+        (), SUCCESS, "COL[=WORD]", "The labels, if not called success. Several are compared.", True
     )
     fitness: str | None = _option(None, SUCCESS, "COL", "The column that --target judges.", True)
     target: float | None = _option(
@@ -57,11 +59,17 @@ class SummaryOptions:
     runs: str | int | None = _option(
         None, SUCCESS, "COL|N", "The runs behind each count or rate: a column, or one number."
     )
+    cells: str | None = _option(
+        None, SUCCESS, "|".join(CELLS), "What a bare number is, under --matrix or --rate."
+    )
     by: Names = _option((), GROUPS, "COL", "Group by a column, file or folder.", True)
     expect: int | None = _option(
         None, GROUPS, "N", "Every group has N runs, or it is an error.", True
     )
     run_id: Names = _option((), GROUPS, "COL", "A column that tells runs apart.")
+    tasks: str | None = _option(
+        None, GROUPS, "COL", "The column of tasks, each of which was tried some times.", True
+    )
     generation: str | None = _option(
         None, GROUPS, "COL", "The generation's column, if not gen or generation.", True
     )
@@ -70,7 +78,10 @@ class SummaryOptions:
     )
     allow_uneven: bool = _option(False, GROUPS, None, "Accept runs that stop early and fail.", True)
     rows: str | None = _option(
-        None, LAYOUT, "runs|steps", "Whether a row is a whole run, or one step of a run."
+        None, LAYOUT, "|".join(ROWS), "A row is a whole run, a step of one, or an individual."
+    )
+    grep: str | None = _option(
+        None, LAYOUT, "REGEX", "Each line that matches is a row, and each (?P<name>...) a column."
     )
     names: Names = _option((), LAYOUT, "A,B,...", "The columns of a table without a header.")
     wide: bool = _option(False, LAYOUT, None, "A column for each run, and a row for each step.")
@@ -95,6 +106,13 @@ class SummaryOptions:
     anytime: bool = _option(
         False, RESULTS, None, "With --paired: allow for having looked before stopping.", True
     )
+    pass_at: Sequence[float] = _option(
+        (), RESULTS, "R,S,...", "The chance that one of R trials solves a task.", True
+    )
+    measure: Names = _option((), RESULTS, "COL", "Compare this number of the runs too.", True)
+    margin: float | None = _option(
+        None, RESULTS, "D", "Say whether rates agree within D, as in 0.05 for 5 points.", True
+    )
     population: int | None = _option(
         None, RESULTS, "M", "The population size, for Koza's effort.", True
     )
@@ -107,6 +125,8 @@ class SummaryOptions:
             value = option.default if given is None else convert(given, flag(option.name))
             object.__setattr__(self, option.name, value)
         object.__setattr__(self, "method", self.method.lower())
+        trials = tuple(arguments.whole_number(r, "--pass-at", 1) for r in self.pass_at)
+        object.__setattr__(self, "pass_at", trials)
         for fault, is_present in self._faults().items():
             if is_present:
                 raise ValueError(fault)
@@ -135,7 +155,18 @@ class SummaryOptions:
             "a target must be a finite number": not all(map(math.isfinite, targets)),
             "--budget must be a finite number from 0": not 0 <= (self.budget or 0) < math.inf,
             "--expect must be at least 1": self.expect is not None and self.expect < 1,
-            f"--rows is runs or steps, not {self.rows!r}": self.rows not in (None, "runs", "steps"),
+            f"--rows is one of {listing(ROWS)}, not {self.rows!r}": self.rows not in (None, *ROWS),
+            f"--cells is one of {listing(CELLS)}, not {self.cells!r}": (
+                self.cells not in (None, *CELLS)
+            ),
+            "--cells says what the numbers of --matrix or --rate are, and needs one of them": (
+                self.cells and not (self.matrix or self.rate)
+            ),
+            "--measure names the same column twice": len(set(self.measure)) < len(self.measure),
+            "--pass-at names the same number twice": len(set(self.pass_at)) < len(self.pass_at),
+            "--margin must lie between 0 and 1: 5 percentage points are --margin 0.05": (
+                self.margin is not None and not 0 < self.margin < 1
+            ),
             "--wide reads each column as a run and each row as a step, so --rows runs, --run-id "
             "and --fitness cannot go with it": (
                 self.wide and (self.rows == "runs" or self.run_id or self.fitness)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from success_rates.banks.format import Bank
@@ -13,7 +14,7 @@ from success_rates.logs.grouping import group_runs
 from success_rates.logs.judging import Rule, judge
 from success_rates.logs.options import SummaryOptions
 from success_rates.logs.run_table import RunTable
-from success_rates.logs.schema import Log
+from success_rates.logs.schema import Log, Study
 from success_rates.tables.sheet import plain
 
 Source = str | Path | Bank
@@ -52,12 +53,25 @@ def read_runs(
     warnings += doubts.gathered(remark for log in logs for remark in log.origin.warnings)
     notes += doubts.gathered(remark for log in logs for remark in log.origin.notes)
     settings = {plain(name) for log in logs if log.bank for name in log.bank.settings}
+    runs = tabulating.run_table(study, verdicts)
+    task_column = _task_column(logs, study, options)
+    measures = {
+        name: np.tile(
+            np.concatenate([o.runs.numbers(o.runs.require(name)) for o in logs]), len(rules)
+        )
+        for name in options.measure
+    }
     return RunTable(
         by=(*(study.by or ("group",)), "target") if options.targets else study.by,
         within=tuple(options.within) or (study.by[:-1] if options.matrix else ()),
-        groups=groups,
-        runs=tabulating.run_table(study, verdicts),
+        groups=groups.assign(timed_out=0),
+        runs=runs,
         steps=tabulating.step_table(study, strictest),
+        tasks=_tasks(logs, runs, task_column) if task_column else None,
+        task_column=task_column,
+        measures=pd.DataFrame(measures, runs.index),
+        sizes=None,
+        cost_unit="evaluations",
         maximize=maximize,
         targets=tuple(options.targets),
         settings=tuple(name for name in study.by if plain(name) in settings),
@@ -78,3 +92,17 @@ def _direction(logs: list[Log], options: SummaryOptions) -> bool:
     if options.maximize and False in stated:
         raise ValueError(f"{stated[False]} is a log of minimization: drop --maximize")
     return options.maximize or True in stated
+
+
+def _task_column(logs: list[Log], study: Study, options: SummaryOptions) -> str | None:
+    if options.tasks or study.runs.empty or logs[0].bank or logs[0].by:
+        return options.tasks
+    names = ("task", "task_id", "instance", "instance_id")
+    by = set(map(plain, study.by))
+    return next((n for n in names if n not in by and logs[0].runs.find(n) is not None), None)
+
+
+def _tasks(logs: list[Log], runs: pd.DataFrame, name: str) -> pd.DataFrame:
+    tasks = np.concatenate([log.runs.text(log.runs.locate(name)).to_numpy() for log in logs])
+    trials = runs.assign(task=np.resize(tasks, len(runs))).groupby(["group", "task"], sort=False)
+    return trials["success"].agg(successes="sum", runs="size").reset_index()

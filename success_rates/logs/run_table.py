@@ -25,7 +25,8 @@ class RunTable:
         `target`, `population`, `mixed_populations` and `banks` (the metadata of each of its banks).
         `last_generation` and `last_evaluations` say how far its curve goes, and are NA unless each
         of its successes has a time in that unit. `budget_generations` and `budget_evaluations` say
-        what a failed run is allowed, where `--budget`, the banks or the logs show it.
+        what a failed run is allowed, where `--budget`, the banks or the logs show it. `timed_out`
+        counts the runs that were ended at their time limit.
     runs : DataFrame
         A row for each run and target: `group` (a row of `groups`), `name` (empty if nothing names
         the run), `success`, `success_generation`, `success_evaluations`, `evaluations` (spent
@@ -36,6 +37,19 @@ class RunTable:
         The logged fitness, in order of run and time, up to the budget: `run` (a row of `runs`,
         under the first target), `generation`, `evaluations` and `fitness`. A group has steps for
         all of its runs or for none.
+    tasks : DataFrame or None
+        A row for each group and task, also from tables of counts: `group`, `task` (text),
+        `successes` and `runs`. None unless the task is the unit.
+    task_column : str or None
+        The name of the column of tasks.
+    measures : DataFrame
+        The rows of `runs`, with a column of numbers for each `--measure`, and for the `best_size`
+        of banks. A run with steps has the value of its last step within the budget.
+    sizes : DataFrame or None
+        The mean size of programs, from banks: `run` (as in `steps`), `generation` and `size`.
+    cost_unit : str
+        What the columns with `evaluations` in their names count: "evaluations", or "seconds" for
+        banks that have no other time.
     maximize : bool
         Whether a larger fitness is better.
     targets : tuple of float
@@ -55,6 +69,11 @@ class RunTable:
     groups: "pd.DataFrame"
     runs: "pd.DataFrame"
     steps: "pd.DataFrame | None"
+    tasks: "pd.DataFrame | None"
+    task_column: str | None
+    measures: "pd.DataFrame"
+    sizes: "pd.DataFrame | None"
+    cost_unit: str
     maximize: bool
     targets: tuple[float, ...]
     settings: tuple[str, ...]
