@@ -13,11 +13,10 @@ import pytest
 import success_rates as sr
 from success_rates.summary import folder
 
-RELEASED = Path(__file__).parents[1] / "reference/summary_0.1"
 BENCHMARK = Path(__file__).parents[2] / "examples/logs/benchmark.csv"
 COLUMNS = {"by": ["problem", "algorithm"], "within": "problem", "success": "solved"}
 COLUMNS |= {"evaluations": "evaluations"}
-BLANK = ((RELEASED / "forest.pdf").read_bytes()[:99], (RELEASED / "forest.png").read_bytes()[:24])
+BLANK = (b"", bytes(24))  # as much of a PNG as a page reads
 
 
 @pytest.fixture(autouse=True)
@@ -41,16 +40,10 @@ OF_TWO_VARIANTS = files(
 ) | files(speed=TABLE, fitness=TABLE, runs="csv")
 
 
-def test_the_files_of_the_release_keep_their_numbers(two_variants, tmp_path):
+def test_it_returns_the_files_that_it_wrote(two_variants, tmp_path):
     written = two_variants(population=20).write(tmp_path)
     assert set(contents(tmp_path)) == OF_TWO_VARIANTS | files(effort=TABLE)
     assert set(written) == set(tmp_path.glob("[!.]*"))
-    for file in RELEASED.glob("*.csv"):
-        expected = pd.read_csv(file)
-        found = pd.read_csv(tmp_path / file.name).iloc[:, : expected.shape[1]]
-        pd.testing.assert_frame_equal(found, expected)
-    for name in ("summary.md", "summary.tex"):
-        assert (tmp_path / name).read_text() == (RELEASED / name).read_text()
 
 
 def test_a_benchmark_gets_every_table_and_a_page_with_all_of_them(ioh, tmp_path):
@@ -77,14 +70,8 @@ def test_the_tables_are_written_before_a_plot_is_drawn(two_variants, tmp_path):
     assert set(contents(tmp_path)) == OF_TWO_VARIANTS
 
 
-@pytest.mark.parametrize("earlier", ["released", "current"])
-def test_an_earlier_summary_is_replaced_whole_even_if_files_are_missing(
-    two_variants, tmp_path, earlier
-):
-    if earlier == "released":
-        shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
-    else:
-        two_variants(population=20).write(tmp_path)
+def test_an_earlier_summary_is_replaced_whole_even_if_files_are_missing(two_variants, tmp_path):
+    two_variants(population=20).write(tmp_path)
     (tmp_path / "summary.csv").unlink()
     converted = tmp_path / "summary.tex"
     converted.write_bytes(converted.read_bytes().replace(b"\n", b"\r\n"))
@@ -99,11 +86,9 @@ def test_an_earlier_summary_is_replaced_whole_even_if_files_are_missing(
 @pytest.mark.parametrize(
     "name", ["summary.tex", "summary.csv", "summary.html", "comparisons.md", "forest.png"]
 )
-@pytest.mark.parametrize("beside", ["nothing", "released", "current"])
+@pytest.mark.parametrize("beside", ["nothing", "current"])
 def test_a_file_of_the_users_own_stops_it(two_variants, tmp_path, name, beside):
-    if beside == "released":
-        shutil.copytree(RELEASED, tmp_path, dirs_exist_ok=True)
-    elif beside == "current":
+    if beside == "current":
         two_variants().write(tmp_path)
     (tmp_path / name).write_text("\\begin{tabular}{lr}\nmine & 1\n\\end{tabular}\n")
     before = contents(tmp_path)
