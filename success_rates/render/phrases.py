@@ -50,7 +50,8 @@ def conjugated(names: Sequence[object], verb: str) -> str:
 
 
 def method_name(method: str) -> str:
-    return method if method == "anytime" else METHOD_NAMES.get(method, method.title())
+    names = METHOD_NAMES | {"anytime": "anytime", "modified-wilson": "modified Wilson"}
+    return names.get(method, method.title())
 
 
 def precision(widths: Iterable[float]) -> str:
