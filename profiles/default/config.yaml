@@ -7,3 +7,5 @@ rerun-triggers: [mtime]
 rerun-incomplete: true
 # The default scheduler solves an integer program each time that a job ends, to no gain here.
 scheduler: greedy
+# The rules with `run:` only hand their job to a pool of processes, so they need no Snakemake each.
+force-use-threads: true

@@ -12,6 +12,8 @@ import os
 import resource
 import shlex
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from time import process_time
 
 from success_rates.interrupts import stop_at_once_on_ctrl_c
@@ -22,31 +24,41 @@ from success_rates.workflow.requests import Request
 _LIBRARIES = ("OMP_NUM", "GOTO_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM")
 
 
-def job_command() -> str:
-    """The shell words that run a job on the very code that the Snakefile has imported.
-
-    -P keeps a file such as `random.py` in the working folder from standing in for a module.
-    """
+def job_environment() -> dict[str, str]:
+    """The variables with which a job runs on the very code that the Snakefile has imported."""
     path = os.pathsep.join(filter(None, (str(CODE), os.environ.get("PYTHONPATH"))))
-    return shlex.join(["env", f"PYTHONPATH={path}", sys.executable, "-P", "-m", __name__])
+    return {"PYTHONPATH": path} | {f"{library}_THREADS": "1" for library in _LIBRARIES}
+
+
+def job_command() -> str:
+    """-P keeps a file such as `random.py` in the working folder from standing in for a module."""
+    variables = (f"{name}={value}" for name, value in job_environment().items())
+    return shlex.join(["env", *variables, sys.executable, "-P", "-m", __name__])
 
 
 def main(log_file: str, *options: str) -> None:
     gc.set_threshold(100_000)  # collecting garbage during the imports would slow a short job
     stop_at_once_on_ctrl_c()
-    os.environ.update({f"{library}_THREADS": "1" for library in _LIBRARIES})
-    log = _logger(log_file)
-    request = Request(**json.load(sys.stdin))
-    try:
-        run_job(request, {key: int(value) for key, value in (o.split("=") for o in options)})
-    except Exception as error:
-        log.error("error: %s", str(error) or repr(error))
-        log.debug("in detail:", exc_info=True)
-        sys.exit(1)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    log.debug("finished in %.1f CPU seconds, with a peak of %d MB", process_time(), megabytes)
+    numbers = {key: int(value) for key, value in (option.split("=") for option in options)}
+    succeeded = run_logged(sys.stdin.read(), log_file, numbers)
     gc.freeze()  # and so would collecting it on the way out
+    sys.exit(0 if succeeded else 1)
+
+
+def run_logged(request_text: str, log_file: str, options: dict[str, int]) -> bool:
+    """Run a job with its own log, and return whether it succeeded."""
+    started = process_time()
+    with _logging_to(log_file) as log:
+        try:
+            run_job(Request(**json.loads(request_text)), options)
+        except Exception as error:
+            log.error("error: %s", str(error) or repr(error))
+            log.debug("in detail:", exc_info=True)
+            return False
+        seconds, peak = process_time() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+        log.debug("finished in %.1f CPU seconds, with a peak of %d MB", seconds, megabytes)
+    return True
 
 
 def run_job(request: Request, options: dict[str, int]) -> None:
@@ -61,7 +73,8 @@ def run_job(request: Request, options: dict[str, int]) -> None:
         request.record.write_text(request.text, encoding="utf-8")
 
 
-def _logger(log_file: str) -> logging.Logger:
+@contextmanager
+def _logging_to(log_file: str) -> Iterator[logging.Logger]:
     logging.raiseExceptions = False  # a log that cannot be written must not hide the real error
     to_file, to_console = logging.FileHandler(log_file, "w", "utf-8"), logging.StreamHandler()
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
@@ -69,7 +82,12 @@ def _logger(log_file: str) -> logging.Logger:
     log = logging.getLogger("success_rates")
     log.handlers, log.propagate = [to_file, to_console], False
     log.setLevel(logging.DEBUG)
-    return log
+    try:
+        yield log
+    finally:
+        log.handlers = []
+        with suppress(OSError):
+            to_file.close()
 
 
 if __name__ == "__main__":
