@@ -26,7 +26,7 @@ import success_rates
 CHECKOUT = Path(__file__).parents[2]
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 OURS = {"analysis", "figures", "gp_problems", "success_rates"}
-BUNDLED = ("Snakefile", "analysis", "data", "figures", "profiles", "workflow")
+BUNDLED = ("Snakefile", "analysis", "data", "examples", "figures", "profiles", "workflow")
 
 pytestmark = pytest.mark.installed
 
@@ -174,3 +174,16 @@ def test_reproduce_in_a_folder_with_an_awkward_name(installed, tmp_path):
     # Planning the whole workflow finds every file that its rules read.
     output = installed(*reproduce, "--profile", "profiles/slurm", "--dry-run")
     assert "success_rates/bundle/profiles/slurm" in output
+
+
+def test_the_examples_run_without_a_clone_and_an_edited_copy_is_kept(installed, tmp_path):
+    installed(tmp_path, "success-rates", "examples")
+    log = "examples/logs/two_variants_long.csv"
+    output = installed(tmp_path, "success-rates", "summarize", log, "--by=variant", "--target=0")
+    assert "29" in output
+    study = ("--configfile", "examples/onemax.yaml", "--dry-run")
+    assert "onemax" in installed(tmp_path, "success-rates", "reproduce", *study)
+    (tmp_path / log).write_text("edited")
+    with pytest.raises(AssertionError, match="examples exists already"):
+        installed(tmp_path, "success-rates", "examples")
+    assert (tmp_path / log).read_text() == "edited"

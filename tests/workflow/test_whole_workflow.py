@@ -16,7 +16,7 @@ from figures.targets import PAPER_BANKS, TARGETS
 from success_rates.workflow.config import load_config
 
 CHECKOUT = Path(__file__).parents[2]
-FOLDERS = "analysis data figures gp_problems profiles success_rates workflow"
+FOLDERS = "analysis data examples figures gp_problems profiles success_rates workflow"
 FILES = "LICENSE README.md Snakefile pyproject.toml"
 # The rules are under test here, so the slowest targets may do less.
 THINNED = {
