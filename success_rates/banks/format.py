@@ -14,14 +14,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from success_rates.banks.columns import FURTHER_KINDS, TRACE, further_columns, schema_of
+from success_rates.banks.columns import FURTHER_KINDS, further_columns, schema_of
 from success_rates.banks.files import replacing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-# A bank has the earliest format that can hold its columns, so that earlier releases can read it.
-FORMAT_VERSION, FURTHER_COLUMNS_FORMAT, TRACE_FORMAT = FORMATS = (1, 2, 3)
+FORMAT_VERSION = 4  # each format has only added to the one before, so one reader opens them all
 METADATA_KEY = b"success_rates"
 IDENTITY_KEYS = ("experiment", "seed", "problem", "settings", "protocol", "history", "shared_seeds")
 _FILE_KEYS = ("format_version", "first_run", "runs", "checksum")
@@ -97,7 +96,7 @@ class Bank:
 
 def write_bank(bank: Bank, path: Path) -> None:
     metadata = bank.metadata | {
-        "format_version": _format_of(bank.table),
+        "format_version": FORMAT_VERSION,
         "first_run": bank.numbers.start,
         "runs": bank.runs,
         "checksum": checksum(bank.table),
@@ -148,8 +147,8 @@ def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
     except (*_UNREADABLE, KeyError, TypeError) as error:
         cause = " ".join(str(error).split())
         raise BankError(f"{path} is truncated or unreadable ({cause}): {remedy}") from error
-    if version not in FORMATS:
-        known = f"this release reads formats up to {FORMATS[-1]}"
+    if version not in range(1, FORMAT_VERSION + 1):
+        known = f"this release reads formats up to {FORMAT_VERSION}"
         raise BankError(f"{path} has format {version}, and {known}: upgrade success-rates")
     if fault := _fault(table, metadata):
         raise BankError(f"{path} {fault}: {remedy}")
@@ -189,12 +188,6 @@ def read_expected(path: Path, identity: dict[str, Any], runs: range, remedy: str
     return bank
 
 
-def _format_of(table: pa.Table) -> int:
-    if TRACE in table.schema.types:
-        return TRACE_FORMAT
-    return FURTHER_COLUMNS_FORMAT if further_columns(table) else FORMAT_VERSION
-
-
 def _metadata_copies(file: pq.ParquetFile) -> list[bytes | None]:
     """Parquet has no checksum for metadata, but holds ours twice: in Arrow's schema as well."""
     places = file.metadata.metadata, file.schema_arrow.metadata
@@ -207,11 +200,8 @@ def _fault(table: pa.Table, metadata: dict[str, Any]) -> str | None:
             return f"is damaged (its metadata lacks a valid {key!r})"
     fixed = list(schema_of(metadata["history"]))
     further = list(table.schema)[len(fixed) :]
-    if (
-        list(table.schema)[: len(fixed)] != fixed
-        or _format_of(table) != metadata["format_version"]
-        or any(column.type not in FURTHER_KINDS for column in further)
-    ):
+    has_known_kinds = all(column.type in FURTHER_KINDS for column in further)
+    if list(table.schema)[: len(fixed)] != fixed or not has_known_kinds:
         return "has been altered (its columns are not a bank's)"
     first, stop = metadata["first_run"], metadata["first_run"] + metadata["runs"]
     if table.num_rows != stop - first or (table["run"].to_numpy() != np.arange(first, stop)).any():

@@ -3,7 +3,6 @@
 import math
 import reprlib
 from collections.abc import Callable, Mapping, Set
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -94,10 +93,8 @@ def _number_or_text(value: Any) -> bool | float | str:
     return float(value) + 0.0  # −0.0 becomes 0.0, as it would in a column of whole numbers
 
 
-def _trace(value: Any) -> list[list[float]] | bool | float | str:
+def _trace(value: Any) -> list[list[float]]:
     """Without the points that repeat the best so far, except for the last."""
-    with suppress(TypeError, ValueError):  # a number or text of this name is a column as any other
-        return _number_or_text(value)
     points = np.array([(_amount(spent), _number(best)) for spent, best in value])
     if not len(points) or np.isnan(points).any() or (np.diff(points[:, 0]) < 0).any():
         raise ValueError

@@ -37,7 +37,7 @@ DAMAGE = {
     "a duplicated run": (rewritten(lambda rows: [rows[0], *rows[:-1]]), "does not hold runs"),
     "another seed": (rewritten(seed=1), "from other settings"),
     "other settings": (rewritten(settings={"population": 3}), "from other settings"),
-    "a newer format": (rewritten(format_version=4), "format 4.*upgrade"),
+    "a newer format": (rewritten(format_version=5), "format 5.*upgrade"),
 }
 
 

@@ -1,21 +1,19 @@
 """The one reader, further columns, and the files that releases have stored."""
 
 import os
-import shutil
 from pathlib import Path
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from success_rates.banks.columns import Kinds, joined, table_of
 from success_rates.banks.format import Bank, BankError, is_bank, read_bank, write_bank
-from success_rates.banks.shards import Shards
-from success_rates.experiments.experiment import Experiment
 
 REFERENCE = Path(__file__).parents[1] / "reference"
-FORMAT_1, FORMAT_2 = (REFERENCE / name / "bank.parquet" for name in ("format1", "format2"))
+FORMAT_1, FORMAT_2, FORMAT_3 = (REFERENCE / f"format{n}" / "bank.parquet" for n in (1, 2, 3))
 TRACES = st.lists(st.lists(st.floats(allow_nan=False), min_size=2, max_size=2), min_size=1)
 FURTHER = [
     {"evaluations": 30.0, "program": "añadir(x, 1)", "restarted": True},
@@ -70,21 +68,15 @@ def test_a_stored_bank_of_format_2_still_opens():
     assert bank.metadata["format_version"] == 2
 
 
-def test_a_bank_without_further_columns_is_still_written_in_format_1(tmp_path):
-    write_bank(read_bank(FORMAT_1), tmp_path / "again.parquet")
-    assert content(read_bank(tmp_path / "again.parquet")) == content(read_bank(FORMAT_1))
-    assert read_bank(FORMAT_1).metadata["format_version"] == 1
-
-
-@pytest.mark.parametrize("version", [None, 1])
-def test_the_shards_of_a_function_from_release_0_1_are_reused(version, tmp_path):
-    folder = shutil.copytree(FORMAT_1.parent, tmp_path / "stored")
-    options = {"name": "coin", "version": version, "folders": [folder]}
-    experiment = Experiment.of_function("coin:toss", {"rate": 0.5}, **options)
-    shards, runner = Shards(experiment, folder / experiment.key), experiment.runner()
-    assert shards.cover(4) == ([range(4)], [])
-    stored = shards.merge(4).table["best_fitness"].to_pylist()
-    assert stored == [runner(run).best_fitness for run in range(4)]
+@pytest.mark.parametrize(("version", "stored"), enumerate([FORMAT_1, FORMAT_2, FORMAT_3], 1))
+def test_a_bank_of_any_release_opens_whole_and_is_written_in_todays_format(
+    version, stored, tmp_path
+):
+    bank = read_bank(stored)
+    assert bank.metadata["format_version"] == version
+    assert bank.table.to_pylist() == pq.read_table(stored).to_pylist()
+    write_bank(bank, tmp_path / "again.parquet")
+    assert content(read_bank(tmp_path / "again.parquet")) == content(bank.noting(format_version=4))
 
 
 NUMBERS = st.sampled_from([1, 2**53, 2.0, 0.5, 1e300, float("nan"), float("inf")])
@@ -109,14 +101,13 @@ def test_further_columns_do_not_depend_on_the_shards(tmp_path_factory, further, 
         assert kept == pytest.approx(row, nan_ok=True)
 
 
-def test_traces_make_format_3_and_every_point_counts_in_the_checksum(tmp_path):
+def test_every_point_of_a_trace_counts_in_the_checksum(tmp_path):
     metadata, read = read_bank(FORMAT_1).metadata | {"history": False}, []
     for cut, last in (1, 0.5), (2, 0.5), (2, 0.25):
         points = [[1.0, 3.0], [2.0, 1.0], [9.0, last]]
         rows = rows_with([{"trace": points[:cut]}, {"trace": points[cut:]}])
         write_bank(Bank(table_of(rows, False), metadata), tmp_path / "a.parquet")
         read.append(read_bank(tmp_path / "a.parquet").metadata)
-    assert {about["format_version"] for about in read} == {3}
     assert len({about["checksum"] for about in read}) == 3
 
 

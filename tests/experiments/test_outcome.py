@@ -35,11 +35,6 @@ def test_a_trace_keeps_its_changes_and_its_end(form):
     assert kept == [[1, np.inf], [3, 4], [5, 1], [7, 1]]
 
 
-@pytest.mark.parametrize("value", ["run7.log", 2.5])
-def test_a_text_or_number_called_trace_is_a_further_column_as_in_release_2(value):
-    assert record_of({"success": True, "trace": value}).further == {"trace": value}
-
-
 @pytest.mark.parametrize(
     ("outcome", "cause"),
     [
