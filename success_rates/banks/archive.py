@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from gp_problems.catalogue import PROBLEMS
 from success_rates.banks.evolving import evolve_runs
-from success_rates.banks.format import FORMAT_VERSION, Bank, BankError, read_expected, write_bank
+from success_rates.banks.format import Bank, BankError, read_expected, write_bank
 from success_rates.banks.provenance import this_platform
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.planned_banks import PlannedBank
 
-MANIFEST = "manifest.json"
+MANIFEST, MANIFEST_FORMAT = "manifest.json", 1
 REMEDY = "restore the archive, or evolve the bank with --config archive=no"
 REPLAY_EVERY = 100  # in the paper's four banks, which are named after their problems
 REPLAY_OTHERS_EVERY = 1000
@@ -38,7 +38,7 @@ def write_archive(banks: Iterable[tuple[str, Bank, float]], folder: Path) -> Non
             "cpu_seconds": round(cpu_seconds),
             **bank.provenance,
         }
-    manifest = {"format_version": FORMAT_VERSION, "banks": entries}
+    manifest = {"format_version": MANIFEST_FORMAT, "banks": entries}
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", encoding="utf-8")
 
 
@@ -50,7 +50,7 @@ class Archive:
             version, self._entries = manifest["format_version"], dict(manifest["banks"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise BankError(f"{path} is missing or unreadable ({error}): {REMEDY}") from error
-        if version > FORMAT_VERSION:
+        if version > MANIFEST_FORMAT:
             raise BankError(f"{path} has format {version}: upgrade success-rates")
 
     def digest(self, planned: PlannedBank) -> str | None:

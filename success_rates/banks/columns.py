@@ -1,4 +1,4 @@
-"""The columns of a bank: five or six fixed ones, and the further ones of a user's function."""
+"""The columns of a bank: five or six fixed ones, and the further ones that its runs give."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -21,16 +21,12 @@ FURTHER_KINDS = {
     pa.int64(): "a number",
     pa.float64(): "a number",
     pa.string(): "text",
+    _NUMBERS: "a list of numbers",
     TRACE: "a list of pairs",
 }
 MOST_FURTHER_COLUMNS = 1000
-_ARROW_TYPES = {
-    bool: pa.bool_(),
-    int: pa.int64(),
-    float: pa.float64(),
-    str: pa.string(),
-    list: TRACE,
-}
+_SCALARS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
+_LISTS = {"size_by_generation": _NUMBERS, "trace": TRACE}  # the further columns that hold lists
 
 
 def schema_of(history: bool) -> pa.Schema:
@@ -50,7 +46,8 @@ class Kinds:
 
     def check_row(self, row: Mapping[str, Any]) -> None:
         for name in row.keys() - COLUMNS.keys() - HISTORY_COLUMN.keys():
-            self._check(name, row["run"], FURTHER_KINDS[_ARROW_TYPES[type(row[name])]])
+            kind = _LISTS.get(name) or _SCALARS[type(row[name])]
+            self._check(name, row["run"], FURTHER_KINDS[kind])
 
     def check_table(self, table: pa.Table) -> None:
         for name in further_columns(table):
@@ -74,8 +71,8 @@ def table_of(rows: Sequence[Mapping[str, Any]], history: bool) -> pa.Table:
     """Rows that have passed `Kinds.check_row`."""
     table = pa.Table.from_pylist(rows, schema_of(history))
     for name in sorted(set().union(*rows) - {*COLUMNS, *HISTORY_COLUMN}):
-        values = pa.array([row.get(name) for row in rows])
-        table = table.append_column(name, values.cast(TRACE) if values.type == TRACE else values)
+        values = pa.array([row.get(name) for row in rows], _LISTS.get(name))
+        table = table.append_column(name, values)
     return table
 
 

@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 4  # each format has only added to the one before, so one reader opens them all
 METADATA_KEY = b"success_rates"
-IDENTITY_KEYS = ("experiment", "seed", "problem", "settings", "protocol", "history", "shared_seeds")
+IDENTITY_KEYS = (
+    *("experiment", "seed", "problem", "settings", "protocol", "history"),
+    *("shared_seeds", "programs", "command"),  # only where they apply
+)
 _FILE_KEYS = ("format_version", "first_run", "runs", "checksum")
 _KINDS: dict[str, Any] = {
     **{"experiment": str, "seed": int, "problem": str, "settings": dict, "protocol": int | str},

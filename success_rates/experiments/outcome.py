@@ -3,6 +3,7 @@
 import math
 import reprlib
 from collections.abc import Callable, Mapping, Set
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -27,12 +28,26 @@ def record_of(outcome: Any) -> Record:
                 values[str(key)] = convert(value)
         except (TypeError, ValueError, OverflowError):
             raise ValueError(f"{key} must be {wanted}, not {reprlib.repr(value)}") from None
+    if "trace" in values:
+        _check_one_direction(values["trace"])
     if "success_generation" in values and not values["success"]:
         raise ValueError(
             f"success is False but success_generation is {values['success_generation']}"
         )
-    own_fields = {key: values.pop(key) for key in _RECORD_KEYS if key in values}
-    return Record(**own_fields, further=values)
+    fields = {key: values.pop(key) for key in _RECORD_KEYS if key in values}
+    return Record(**fields, further=values)
+
+
+def _check_one_direction(trace: list[list[float]]) -> None:
+    """Nothing here says whether high or low is better, so the running best cannot be taken."""
+    rises = [spent for (_, before), (spent, best) in pairwise(trace) if best > before]
+    falls = [spent for (_, before), (spent, best) in pairwise(trace) if best < before]
+    if rises and falls:
+        raise ValueError(
+            f"trace rises at {rises[0]:,.0f} evaluations and falls at {falls[0]:,.0f}, so it is "
+            "not the best so far: give the running best, as np.minimum.accumulate(values) does, "
+            "or np.maximum.accumulate if you maximize"
+        )
 
 
 def _single(value: Any) -> Any:
@@ -113,6 +128,7 @@ _RECORD_KEYS: dict[str, _Check] = {
 }
 _KEYS = _RECORD_KEYS | {
     "evaluations": (_evaluations, "a number from 0"),
+    "size_by_generation": _RECORD_KEYS["best_by_generation"],
     "trace": (_trace, "one or more pairs (evaluations, best so far), in order and without NaN"),
 }
 _FURTHER: _Check = (_number_or_text, "one number (if whole, up to 2^53) or text, as str() gives")

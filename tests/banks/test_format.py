@@ -68,7 +68,7 @@ def test_a_stored_bank_of_format_2_still_opens():
     assert bank.metadata["format_version"] == 2
 
 
-@pytest.mark.parametrize(("version", "stored"), enumerate([FORMAT_1, FORMAT_2, FORMAT_3], 1))
+@pytest.mark.parametrize(("version", "stored"), [(1, FORMAT_1), (2, FORMAT_2), (3, FORMAT_3)])
 def test_a_bank_of_any_release_opens_whole_and_is_written_in_todays_format(
     version, stored, tmp_path
 ):
@@ -80,8 +80,9 @@ def test_a_bank_of_any_release_opens_whole_and_is_written_in_todays_format(
 
 
 NUMBERS = st.sampled_from([1, 2**53, 2.0, 0.5, 1e300, float("nan"), float("inf")])
+LISTS = {"trace": TRACES, "size_by_generation": st.lists(st.floats(1, 1000), max_size=3)}
 KEYS = st.fixed_dictionaries(
-    {}, optional={"b": NUMBERS, "a": st.text(max_size=2), "c": st.booleans(), "trace": TRACES}
+    {}, optional={"b": NUMBERS, "a": st.text(max_size=2), "c": st.booleans(), **LISTS}
 )
 
 
@@ -97,7 +98,8 @@ def test_further_columns_do_not_depend_on_the_shards(tmp_path_factory, further, 
     assert paths[0].read_bytes() == paths[1].read_bytes()
     for row, stored in zip(rows, read_bank(paths[0]).table.to_pylist(), strict=False):
         kept = {key: value for key, value in stored.items() if value is not None}
-        assert kept.pop("trace", None) == row.pop("trace", None)
+        for name in LISTS:
+            assert kept.pop(name, None) == row.pop(name, None)
         assert kept == pytest.approx(row, nan_ok=True)
 
 

@@ -35,6 +35,15 @@ def test_a_trace_keeps_its_changes_and_its_end(form):
     assert kept == [[1, np.inf], [3, 4], [5, 1], [7, 1]]
 
 
+@pytest.mark.parametrize("best", [np.minimum, np.maximum])
+@pytest.mark.parametrize("values", [[5, 0, 3], [0, 5, 5, 3], [np.inf, 2, np.inf]])
+def test_a_trace_that_turns_back_is_refused_and_its_running_best_is_taken(values, best):
+    with pytest.raises(ValueError, match=rf"not the best so far.*np\.{best.__name__}\.accumulate"):
+        record_of({"success": True, "trace": enumerate(values, 1)})
+    mended = record_of({"success": True, "trace": enumerate(best.accumulate(values), 1)})
+    assert mended.further["trace"][-1] == [len(values), best.reduce(values)]
+
+
 @pytest.mark.parametrize(
     ("outcome", "cause"),
     [
