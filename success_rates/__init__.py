@@ -30,6 +30,9 @@ _MODULE_OF = {
     "compare": "stats.comparison",
     "compare_paired": "stats.paired",
     "compare_overall": "stats.overall",
+    "Estimate": "stats.intervals",
+    "task_rate": "stats.tasks",
+    "compare_tasks": "stats.tasks",
     "exact_coverage": "stats.coverage",
     "expected_width": "stats.coverage",
     "Curve": "stats.curves",
@@ -64,6 +67,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.curves import success_curve as success_curve
     from success_rates.stats.effort import Effort as Effort
     from success_rates.stats.effort import koza_effort as koza_effort
+    from success_rates.stats.intervals import Estimate as Estimate
     from success_rates.stats.intervals import Interval as Interval
     from success_rates.stats.intervals import interval as interval
     from success_rates.stats.overall import compare_overall as compare_overall
@@ -75,6 +79,8 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.running_time import expected_running_time as expected_running_time
     from success_rates.stats.stopping import SequentialPlan as SequentialPlan
     from success_rates.stats.stopping import plan_sequential as plan_sequential
+    from success_rates.stats.tasks import compare_tasks as compare_tasks
+    from success_rates.stats.tasks import task_rate as task_rate
     from success_rates.summary.api import summarize as summarize
     from success_rates.summary.results import SummaryWarning as SummaryWarning
     from success_rates.summary.summary import Summary as Summary

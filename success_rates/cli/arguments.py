@@ -13,6 +13,7 @@ MOST_RUNS = 100_000_000
 
 
 class Method(StrEnum):
+    MODIFIED_WILSON = "modified-wilson"
     WILSON = "wilson"
     WALD = "wald"
     AGRESTI_COULL = "agresti-coull"

@@ -1,13 +1,13 @@
 """How often an interval holds the true rate, and how wide it is on average, without simulation."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, gammaln, xlog1py, xlogy
 
 from success_rates.stats.arguments import checked_rates, whole_number
-from success_rates.stats.intervals import Floats, interval
+from success_rates.stats.intervals import DEFAULT_METHOD, Floats, interval
 
 # The paper calls a 95% interval poor below 92%: it then misses 1.6 times as often as it claims.
 POOR_MISS_RATIO = 1.6
@@ -21,7 +21,7 @@ class CoverageDip(NamedTuple):
 
 
 def exact_coverage(
-    runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05
+    runs: int, rates: ArrayLike, method: str = DEFAULT_METHOD, alpha: float = 0.05
 ) -> Floats:
     """The probability that an interval holds the true rate, summed over all outcomes.
 
@@ -62,7 +62,11 @@ def exact_coverage(
 
 
 def expected_width(
-    runs: int, rates: ArrayLike, method: str = "wilson", alpha: float = 0.05, clip: bool = False
+    runs: int,
+    rates: ArrayLike,
+    method: str = DEFAULT_METHOD,
+    alpha: float = 0.05,
+    clip: bool = False,
 ) -> Floats:
     """The mean width of an interval, over all outcomes.
 
@@ -143,7 +147,7 @@ def plausible_counts(runs: int, rates: ArrayLike) -> Floats:
     return np.arange(min(first, last), last + 1, dtype=float)
 
 
-def at_least(successes: ArrayLike, runs: int, rates: ArrayLike) -> Floats:
+def at_least(successes: ArrayLike, runs: Any, rates: ArrayLike) -> Floats:
     """The binomial probability of `successes` or more."""
     k = np.asarray(successes, float)
     return np.where(k <= 0, 1.0, np.where(k > runs, 0.0, betainc(k, runs - k + 1, rates)))

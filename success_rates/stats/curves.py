@@ -1,16 +1,17 @@
 """Success and fitness generation by generation, with pointwise confidence bands."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr, stdtrit
+from scipy.special import bdtr
 
-from success_rates.stats.arguments import Floats, fraction, real_numbers, whole_number
-from success_rates.stats.intervals import interval
+from success_rates.stats.arguments import Floats, flag, fraction, real_numbers, whole_number
+from success_rates.stats.intervals import Estimate, interval
 
-# The largest float is a common penalty. It stands for infinity, and its square overflows.
+# The largest float is a common penalty. It stands for infinity, and its sums overflow.
 _LARGEST_FITNESS = 1e150
 
 
@@ -26,7 +27,7 @@ class Curve(NamedTuple):
 def success_curve(
     success_generations: ArrayLike, last_generation: int, alpha: float = 0.05
 ) -> Curve:
-    """The share of runs that have succeeded by each generation, with pointwise Wilson bands.
+    """The share of runs that have succeeded by each generation, with the band of `interval`.
 
     Parameters
     ----------
@@ -58,11 +59,13 @@ def success_curve(
     generation = np.arange(whole_number(last_generation, "last_generation") + 1)
     successes = np.searchsorted(np.sort(first_success), generation, side="right")
     runs = first_success.size
-    return Curve(generation, successes / runs, *interval(successes, runs, "wilson", alpha))
+    return Curve(generation, successes / runs, *interval(successes, runs, alpha=alpha))
 
 
-def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
-    """The mean fitness in each generation, with pointwise Student-t bands.
+def fitness_curve(
+    histories: Iterable[ArrayLike], alpha: float = 0.05, *, mean: bool = False
+) -> Curve:
+    """The median fitness in each generation, with a band that holds for any distribution.
 
     Parameters
     ----------
@@ -71,22 +74,25 @@ def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
         last value forward.
     alpha : float
         1 minus the confidence level.
+    mean : bool
+        Give the mean instead. Its limits are NaN, since one rare run can move a mean anywhere.
 
     Returns
     -------
     Curve
-        `generation`, `estimate`, `lower` and `upper`. A generation in which any run's fitness is
-        NaN or infinite has no mean, and a single run has no band: those entries are NaN.
+        `generation`, `estimate`, `lower` and `upper`. The limits are infinite if the runs are too
+        few: under 6 at 95%. All three are NaN in a generation where any run's fitness is.
 
     References
     ----------
-    Student (1908), "The probable error of a mean", Biometrika 6(1).
+    Thompson (1936), "On confidence ranges for the median and other expectation distributions for
+    populations of unknown distribution form", The Annals of Mathematical Statistics 7(3).
 
     Examples
     --------
     >>> import success_rates as sr
-    >>> sr.fitness_curve([[9, 0], [7, 6, 5]]).estimate.tolist()
-    [8.0, 3.0, 2.5]
+    >>> sr.fitness_curve([[9, 0], [7, 6, 5], [2, 2, 1]]).estimate.tolist()
+    [7.0, 2.0, 1.0]
     """
     alpha = fraction(alpha, "alpha")
     given = histories if np.iterable(histories) else [histories]
@@ -98,33 +104,33 @@ def fitness_curve(histories: Iterable[ArrayLike], alpha: float = 0.05) -> Curve:
     fitness = np.empty((len(runs), max(run.size for run in runs)))
     for row, run in zip(fitness, runs, strict=True):
         row[: run.size], row[run.size :] = run, run[-1]
-    fitness[np.abs(fitness) > _LARGEST_FITNESS] = np.nan
-    mean = fitness.mean(axis=0)
-    margin = np.full_like(mean, np.nan)
-    if len(runs) > 1:
-        standard_error = fitness.std(axis=0, ddof=1) / np.sqrt(len(runs))
-        margin = -stdtrit(len(runs) - 1, alpha / 2) * standard_error
-    return Curve(np.arange(mean.size), mean, mean - margin, mean + margin)
+    is_penalty = np.abs(fitness) > _LARGEST_FITNESS
+    fitness[is_penalty] *= np.inf
+    generation = np.arange(fitness.shape[1])
+    if flag(mean, "mean"):
+        with np.errstate(invalid="ignore"):  # infinity minus itself
+            return Curve(generation, fitness.mean(axis=0), *np.full((2, generation.size), np.nan))
+    return Curve(generation, *median_interval(fitness, alpha))
 
 
-def median_interval(values: ArrayLike, alpha: float = 0.05) -> tuple[Floats, Floats, Floats]:
-    """The median along the first axis, and its lower and upper limits, for any distribution.
+def median_interval(values: ArrayLike, alpha: float = 0.05) -> Estimate:
+    """The median along the first axis, and its limits, for any distribution. A failure is infinity.
 
     The limits are the kth least and kth greatest value, for the largest k that the sign test
-    allows. They are NaN where the runs are too few for any k: under 6 at 95%. One NaN among the
-    runs leaves all three unknown, and so is each that is infinite.
+    allows, and infinite if it allows none. One NaN among the runs leaves all three unknown.
     """
     alpha = fraction(alpha, "alpha")
     ordered = np.sort(np.atleast_1d(real_numbers(values, "values")), axis=0)
     runs = len(ordered)
     if not runs:
         raise ValueError("a median needs at least one run")
-    k = int(np.count_nonzero(bdtr(np.arange(runs // 2), runs, 0.5) <= alpha / 2))
+    k = bisect_right(range(runs // 2), alpha / 2, key=lambda fewer: bdtr(fewer, runs, 0.5))
     picked = ordered[[(runs - 1) // 2, runs // 2, k - 1, -k]]
-    picked[(np.abs(picked) > _LARGEST_FITNESS) | np.isnan(ordered[-1])] = np.nan
     if not k:
-        picked[2:] = np.nan
-    return (picked[0] + picked[1]) / 2, picked[2], picked[3]
+        picked[2], picked[3] = -np.inf, np.inf
+    picked = np.where(np.isnan(ordered[-1]), np.nan, picked)
+    with np.errstate(invalid="ignore"):  # infinity minus itself
+        return Estimate(picked[0] / 2 + picked[1] / 2, picked[2], picked[3])
 
 
 def checked_generations(success_generations: ArrayLike) -> Floats:

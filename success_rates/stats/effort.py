@@ -6,17 +6,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from success_rates.stats.arguments import fraction, whole_number
-from success_rates.stats.curves import checked_generations, success_curve
-from success_rates.stats.intervals import Floats
+from success_rates.stats.curves import checked_generations
+from success_rates.stats.intervals import Floats, interval
 
 MISS_PROBABILITY = 0.01
+_HALVINGS = np.arange(6)  # of a run's length, which give the lengths tried for the upper limit
 
 
 class Effort(NamedTuple):
     """The least effort, its interval, and the generation at which to restart to achieve it.
 
-    When no run succeeded there is no such generation: `generation` is None, `effort` and `upper`
-    are infinite, and `lower` is NaN.
+    When no run succeeded there is no such generation: `generation` is None, and `effort` and
+    `upper` are infinite.
     """
 
     effort: float
@@ -25,7 +26,13 @@ class Effort(NamedTuple):
     generation: int | None
 
 
-def koza_effort(success_generations: ArrayLike, population: int, alpha: float = 0.05) -> Effort:
+def koza_effort(
+    success_generations: ArrayLike,
+    population: int,
+    alpha: float = 0.05,
+    *,
+    last_generation: int | None = None,
+) -> Effort:
     """Koza's computational effort: the individuals needed for a 99% chance of a success.
 
     It is the minimum over generations i of population × (i + 1) × ⌈ln 0.01 / ln(1 − P(i))⌉, where
@@ -40,34 +47,43 @@ def koza_effort(success_generations: ArrayLike, population: int, alpha: float = 
         The individuals in each generation.
     alpha : float
         1 minus the confidence level.
+    last_generation : int, optional
+        The generation at which a run is given up. By default, that of the last success.
 
     Returns
     -------
     Effort
-        The `effort`, the `generation` that gives it, and `lower` and `upper`, which put the Wilson
-        limits of P at that generation into the formula. They do not allow for the generation's
-        being chosen from the same runs.
+        The `effort`, the `generation` that gives it, and the limits `lower` and `upper`, which
+        allow for the generation's being chosen from the same runs.
 
     References
     ----------
-    Koza (1992), Genetic Programming, chapter 8. The interval is that of Walker, Edwards and Messom
-    (2007), "Confidence intervals for computational effort comparisons", EuroGP.
+    Koza (1992), Genetic Programming, chapter 8.
 
     Examples
     --------
     >>> import success_rates as sr
-    >>> sr.koza_effort([9] * 10 + [float("nan")] * 10, population=500)
-    Effort(effort=35000.0, lower=20000.0, upper=65000.0, generation=9)
+    >>> sr.koza_effort([9] * 10 + [float("nan")] * 10, population=500, last_generation=49)
+    Effort(effort=35000.0, lower=12500.0, upper=130000.0, generation=9)
     """
     population, alpha = whole_number(population, "the population", 1), fraction(alpha, "alpha")
-    first_success = checked_generations(success_generations)
-    if np.isnan(first_success).all():
-        return Effort(np.inf, np.nan, np.inf, None)
-    curve = success_curve(first_success, int(np.nanmax(first_success)), alpha)
-    best = int(individuals_needed(curve.estimate, curve.generation, population).argmin())
-    rates = [curve.estimate[best], curve.upper[best], curve.lower[best]]
-    effort, lower, upper = individuals_needed(rates, best, population).tolist()
-    return Effort(effort, lower, upper, best)
+    first_success = np.sort(checked_generations(success_generations))
+    # Waiting longer only pays at a generation that brings a success.
+    generations = np.union1d(0, first_success[~np.isnan(first_success)])
+    last = generations[-1] if last_generation is None else last_generation
+    lengths = np.unique(np.ceil((whole_number(last, "last_generation") + 1) / 2**_HALVINGS))
+    solved, runs = first_success.searchsorted(generations, "right"), first_success.size
+    efforts = individuals_needed(solved / runs, generations, population)
+    # The lower limit need only hold at the truly best generation, the upper at each one tried.
+    highest = interval(solved, runs, "clopper-pearson", alpha).upper
+    in_time = first_success.searchsorted(lengths)
+    lowest = interval(in_time, runs, "clopper-pearson", alpha / lengths.size).lower
+    return Effort(
+        float(efforts.min()),
+        float(individuals_needed(highest, generations, population).min()),
+        float(individuals_needed(lowest, lengths - 1, population).min()),
+        int(generations[efforts.argmin()]) if solved.any() else None,
+    )
 
 
 def individuals_needed(rates: ArrayLike, generations: ArrayLike, population: int) -> Floats:

@@ -7,10 +7,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 # scipy.special holds the quantile functions behind scipy.stats, and loads in a third of the time.
-from scipy.special import betaincinv, ndtri
+from scipy.special import betaincinv, gammaincinv, ndtri
 
 from success_rates.stats.arguments import Floats as Floats
 from success_rates.stats.arguments import checked_counts, flag, fraction
+
+DEFAULT_METHOD = "modified-wilson"
+
+
+class Estimate(NamedTuple):
+    """An estimate and its limits: numbers, or arrays of one shape."""
+
+    estimate: Any
+    lower: Any
+    upper: Any
 
 
 class Interval(NamedTuple):
@@ -27,7 +37,7 @@ class Interval(NamedTuple):
 def interval(
     successes: ArrayLike,
     runs: ArrayLike,
-    method: str = "wilson",
+    method: str = DEFAULT_METHOD,
     alpha: float = 0.05,
     *,
     clip: bool = True,
@@ -38,8 +48,9 @@ def interval(
     ----------
     successes, runs : int or array_like
         Whole numbers, or arrays of them that broadcast together.
-    method : {"wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys"}
-        The kind of interval. Jeffreys' starts at 0 when no run succeeds, and ends at 1 when all do.
+    method : {"modified-wilson", "wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys"}
+        The kind of interval. The default is Wilson's, widened to Poisson's limit where only a few
+        runs succeed or fail. Jeffreys' starts at 0 when no run succeeds, and ends at 1 when all do.
     alpha : float
         1 minus the confidence level.
     clip : bool
@@ -101,10 +112,15 @@ def _agresti_coull(k: Floats, n: Floats, alpha: float) -> Floats:
     return _wald(k + pseudo_runs / 2, n + pseudo_runs, alpha)
 
 
-def _wilson(k: Floats, n: Floats, alpha: float) -> Floats:
+def wilson_lower(k: Floats, n: Floats, alpha: float) -> Floats:
     z = critical_z(alpha)
     spread = z * np.sqrt(k * (n - k) / n + z**2 / 4)
     return np.where(k == 0, 0.0, (k + z**2 / 2 - spread) / (n + z**2))
+
+
+def _modified_wilson(k: Floats, n: Floats, alpha: float) -> Floats:
+    poisson = gammaincinv([1, 2, 3], alpha)[np.clip(k, 1, 3).astype(int) - 1] / n
+    return np.minimum(wilson_lower(k, n, alpha), np.where(k <= np.where(n > 50, 3, 2), poisson, 1))
 
 
 def _clopper_pearson(k: Floats, n: Floats, alpha: float) -> Floats:
@@ -117,7 +133,8 @@ def _jeffreys(k: Floats, n: Floats, alpha: float) -> Floats:
 
 
 _LOWER_LIMITS: dict[str, Callable[[Floats, Floats, float], Floats]] = {
-    "wilson": _wilson,
+    DEFAULT_METHOD: _modified_wilson,
+    "wilson": wilson_lower,
     "wald": _wald,
     "agresti-coull": _agresti_coull,
     "clopper-pearson": _clopper_pearson,

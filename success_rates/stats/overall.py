@@ -1,14 +1,12 @@
 """Compare two algorithms over several problems at once."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
+from scipy.special import ndtr, stdtr, stdtrit
 
-from success_rates.stats.arguments import checked_counts, fraction
-from success_rates.stats.comparison import Comparison, conditional_p
-from success_rates.stats.intervals import Floats, critical_z, lowest_accepted
+from success_rates.stats.arguments import Floats, fraction
+from success_rates.stats.comparison import Comparison, Comparisons, checked_tables, settled
+from success_rates.stats.limits import lower_limits
 
 _HARMLESS_EXCESS = 1.1  # a variance this much over the one assumed leaves 94% coverage of 95%
 
@@ -19,7 +17,7 @@ def compare_overall(
     """Compare two algorithms over several problems, from independent runs.
 
     The result is about these problems only: it treats them as fixed, not as a sample of others.
-    A problem that no run solves, or that all do, counts as a difference of 0 and leaves p as it is.
+    A problem that no run solves, or that all do, counts as a difference of 0.
 
     Parameters
     ----------
@@ -35,10 +33,8 @@ def compare_overall(
     -------
     Comparison
         The Mantel-Haenszel `difference`, which is the mean of first minus second with the weights
-        n1 n2 / (n1 + n2); Miettinen and Nurminen's stratified score interval; and the `p_value` of
-        the Cochran-Mantel-Haenszel test, without continuity correction. Where successes or
-        failures are too few for that, it is of the exact conditional test. Where the sizes
-        differ and the problems disagree, both allow for that, as docs/statistics.md describes.
+        n1 n2 / (n1 + n2). The limits and the `p_value` both come from Miettinen and Nurminen's
+        stratified score statistic, with a continuity correction.
 
     References
     ----------
@@ -52,71 +48,96 @@ def compare_overall(
     >>> import success_rates as sr
     >>> result = sr.compare_overall([23, 50, 0], 50, [14, 45, 0], 50)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
-    0.09 [0.02, 0.17]
+    0.09 [0.02, 0.18]
     >>> round(result.p_value, 3)
-    0.009
+    0.011
     """
-    z = critical_z(fraction(alpha, "alpha"))
-    tables = _checked_tables(k1, n1, k2, n2)
+    tables = checked_tables(k1, n1, k2, n2)
+    if tables.ndim > 2 or tables.size == 0:
+        raise ValueError("the counts must have one entry for each problem, and at least one")
+    k1, n1, k2, n2 = tables[:, None]
+    return compare_overall_many(k1, n1, k2, n2, fraction(alpha, "alpha")).one()
+
+
+def compare_overall_many(
+    k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike, alpha: float = 0.05
+) -> Comparisons:
+    """`compare_overall` for each row. A problem is left out where either side has 0 runs."""
+    k1, n1, k2, n2 = tables = np.array(np.broadcast_arrays(k1, n1, k2, n2), float)
+    tables = np.where(n1 * n2 > 0, tables, np.reshape([0, 1, 0, 1], (4, 1, 1)))
+    return stratified(tables, n1 * n2 / np.maximum(1, n1 + n2), alpha)
+
+
+def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparisons:
+    """The weighted mean difference. `tables` has the axes count, contest and problem."""
+    # The upper limit is the lower one of the opposite difference, so each contest comes both ways.
+    tables, contests = np.hstack([tables, tables[[2, 3, 0, 1]]]), len(weights)
+    shares = np.tile(weights / weights.sum(axis=1, keepdims=True), (2, 1))
     k1, n1, k2, n2 = tables
-    weights = n1 * n2 / (n1 + n2)
-    shares = weights / weights.sum()
-    difference = float(((k1 * n2 - k2 * n1) / (n1 + n2)).sum() / weights.sum())
-    uneven = _uneven_variance(tables, shares)
+    leads = k1 / n1 - k2 / n2
+    difference = (shares * leads).sum(axis=1)
+    corrected = difference - (shares / np.minimum(n1, n2)).max(axis=1) / 2
 
-    def chi_squared(candidates: Floats) -> Floats:
-        variance = np.maximum(_variances(tables, candidates[:, None]) @ shares**2, 1e-300)
-        if uneven:
-            variance = np.maximum(variance, uneven(candidates[:, None]))
-        return (difference - candidates) ** 2 / variance
+    # Assuming one common difference lets the larger side dictate the smaller one's rates, which
+    # can understate the variance many times over. Where it does, the problems' own differences are
+    # tried too, all shifted alike to give the candidate.
+    varied = shares * ((k1 + k2 > 0) & (k1 + k2 < n1 + n2))
+    varied_share = np.maximum(varied.sum(axis=1), 1e-300)
+    common = _variance(tables, varied, (difference / varied_share)[:, None])
+    is_uneven = _variance(tables, varied, leads, common=False) > _HARMLESS_EXCESS * common
+    is_uneven &= (np.count_nonzero(varied, axis=1) > 1) & (varied * (n1 != n2)).any(axis=1)
 
-    p_value = chdtrc(1, chi_squared(np.zeros(1))).item()
-    if is_sparse(*tables):
-        p_value = max(conditional_p(tables.T.astype(int).tolist()), p_value if uneven else 0)
-    signs = np.array([1, -1])  # the upper limit is the lower one of the opposite difference
-    limits = lowest_accepted(lambda x: chi_squared(signs * x) <= z**2, signs * difference)
-    lower, upper = (signs * limits).tolist()
-    return Comparison(difference, lower, upper, p_value)
+    def deviation(candidates: Floats, cases: np.ndarray) -> Floats:
+        variance = _variance(tables[:, cases], shares[cases], candidates[:, None])
+        among = is_uneven[cases]
+        uneven = cases[among]
+        shift = (candidates[among] - difference[uneven]) / varied_share[uneven]
+        shifted = leads[uneven] + shift[:, None]
+        apart = _variance(tables[:, uneven], varied[uneven], shifted, common=False)
+        variance[among] = np.maximum(variance[among], apart)
+        return np.sqrt(np.maximum(variance, 1e-300))
+
+    def tail(candidates: Floats, cases: np.ndarray) -> Floats:
+        return ndtr((candidates - corrected[cases]) / deviation(candidates, cases))
+
+    cases = np.arange(2 * contests)
+    limits = lower_limits(tail, -1, corrected, deviation(corrected, cases), alpha)
+    p_values = np.minimum(1, 2 * tail(np.zeros(cases.size), cases).reshape(2, -1).min(axis=0))
+    return settled(difference[:contests], limits[:contests], -limits[contests:], p_values, alpha)
+
+
+def allow_for_seeds(
+    result: Comparisons, leads: ArrayLike, pairs: ArrayLike, alpha: float
+) -> Comparisons:
+    """Widen overall results to hold Student's interval over seeds, where each serves many problems.
+
+    A row is a contest and a column a seed. `leads` has the first's successes minus the second's
+    with that seed, and `pairs` the number of problems on which both ran it.
+    """
+    leads, pairs = np.asarray(leads, float), np.asarray(pairs, float)
+    seeds, total = np.count_nonzero(pairs, axis=1), pairs.sum(axis=1)
+    mean, freedom = leads.sum(axis=1) / total, np.maximum(1, seeds - 1)
+    squares = ((leads - mean[:, None] * pairs) ** 2).sum(axis=1) * seeds / freedom
+    error = np.where(seeds > 1, np.maximum(np.sqrt(squares) / total, 1e-100), np.inf)
+    margin = -stdtrit(freedom, alpha / 2) * error
+    lower = np.maximum(-1, np.minimum(result.lower, mean - margin))
+    upper = np.minimum(1, np.maximum(result.upper, mean + margin))
+    p_values = np.maximum(result.p_value, 2 * stdtr(freedom, -abs(mean) / error))
+    p_values[mean * result.difference <= 0] = 1
+    return settled(result.difference, lower, upper, p_values, alpha)
 
 
 def is_sparse(k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike) -> bool:
     """Mantel and Fleiss's criterion: the first's expected total is within 5 of a possible end."""
-    k1, n1, k2, n2 = _checked_tables(k1, n1, k2, n2)
+    k1, n1, k2, n2 = checked_tables(k1, n1, k2, n2)
     expected = ((k1 + k2) * n1 / (n1 + n2)).sum()
     fewest, most = np.maximum(0, k1 + k2 - n2).sum(), np.minimum(n1, k1 + k2).sum()
     return bool(min(expected - fewest, most - expected) < 5 - 1e-9)
 
 
-def _checked_tables(k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike) -> Floats:
-    tables = np.array(np.broadcast_arrays(*checked_counts(k1, n1), *checked_counts(k2, n2)))
-    if tables.ndim > 2 or tables.size == 0:
-        raise ValueError("the counts must have one entry for each problem, and at least one")
-    return tables.reshape(4, -1)
-
-
-def _uneven_variance(tables: Floats, shares: Floats) -> Callable[[Floats], Floats] | None:
-    """The variance at a candidate mean if the problems' differences all shift alike to give it.
-
-    Assuming one common difference lets the larger side dictate the smaller one's rates, which can
-    understate the variance many times over. None if that is not so here, as with equal sizes.
-    """
-    k1, n1, k2, n2 = tables
-    varied = (k1 + k2 > 0) & (k1 + k2 < n1 + n2)
-    if varied.sum() < 2 or (n1 == n2)[varied].all():
-        return None
-    tables, shares, own = tables[:, varied], shares[varied], (k1 / n1 - k2 / n2)[varied]
-    mean = shares @ own / shares.sum()
-
-    def variance(shift: Floats | float) -> Floats:
-        return _variances(tables, np.clip(own + shift, -1, 1), common=False) @ shares**2
-
-    if variance(0) <= _HARMLESS_EXCESS * _variances(tables, mean) @ shares**2:
-        return None
-    return lambda candidates: variance(candidates / shares.sum() - mean)
-
-
-def _variances(tables: Floats, difference: Floats | float, common: bool = True) -> Floats:
-    """Of each problem's observed difference, at the likeliest two rates that differ so."""
+def _variance(tables: Floats, shares: Floats, difference: Floats, common: bool = True) -> Floats:
+    """Of the weighted mean difference, at each problem's likeliest two rates that differ so."""
+    difference = np.clip(difference, -1, 1)
     k1, n1, k2, n2 = tables
     runs, successes = n1 + n2, k1 + k2
     # The second rate is the middle root of x³ + 3ax² + bx + c.
@@ -131,4 +152,4 @@ def _variances(tables: Floats, difference: Floats | float, common: bool = True) 
     rate1 = rate2 + difference
     # Each fitted rate costs a run: a common difference leaves one rate to fit, and otherwise two.
     n1, n2 = (n * (runs - 1) / runs if common else np.maximum(n - 1, 1) for n in (n1, n2))
-    return rate1 * (1 - rate1) / n1 + rate2 * (1 - rate2) / n2
+    return (shares**2 * (rate1 * (1 - rate1) / n1 + rate2 * (1 - rate2) / n2)).sum(axis=1)

@@ -1,12 +1,13 @@
 """Compare two success rates from runs that come in pairs."""
 
-import math
+import numpy as np
+from numpy.typing import ArrayLike
 
 from success_rates.stats.anytime import anytime_interval, anytime_p
-from success_rates.stats.arguments import flag, fraction, whole_number
-from success_rates.stats.comparison import Comparison
+from success_rates.stats.arguments import Floats, flag, fraction, whole_number
+from success_rates.stats.bounded import lowest_mean
+from success_rates.stats.comparison import Comparison, Comparisons, once_each, settled
 from success_rates.stats.coverage import at_least
-from success_rates.stats.intervals import critical_z, lowest_accepted
 
 
 def compare_paired(
@@ -30,20 +31,21 @@ def compare_paired(
     Returns
     -------
     Comparison
-        The first rate minus the second, Tango's score interval for that `difference`, and the
-        `p_value` of McNemar's two-sided exact test. For `anytime`, see docs/statistics.md.
+        The first rate minus the second, the interval of that `difference` as a bounded mean, and
+        the `p_value` of McNemar's exact test, which is below alpha just when the interval excludes
+        0. For `anytime`, see docs/statistics.md.
 
     References
     ----------
-    Tango (1998), "Equivalence test and confidence interval for the difference in proportions for
-    the paired-sample design", Statistics in Medicine 17(8).
+    Gaffke (2005), "Three test statistics for a nonparametric one-sided hypothesis on the mean of a
+    nonnegative variable", Mathematical Methods of Statistics 14(4).
 
     Examples
     --------
     >>> import success_rates as sr
     >>> result = sr.compare_paired(11, 0, pairs=50)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
-    0.22 [0.13, 0.35]
+    0.22 [0.08, 0.36]
     >>> round(result.p_value, 6)
     0.000977
     >>> round(sr.compare_paired(20, 3, pairs=50, anytime=True).lower, 3)
@@ -54,26 +56,32 @@ def compare_paired(
     pairs = whole_number(pairs, "pairs", 0 if anytime else 1)
     if won + lost > pairs:
         raise ValueError(f"{won} and {lost} pairs are more than all {pairs}")
-    if anytime:
-        lower, upper = map(float, anytime_interval(won, lost, pairs, alpha))
-        p_value = float(anytime_p(won, lost))
-    else:
-        z = critical_z(alpha)
-        lower, upper = _lower_limit(won, lost, pairs, z), -_lower_limit(lost, won, pairs, z)
-        p_value = min(1.0, 2 * float(at_least(max(won, lost), won + lost, 0.5)))
-    return Comparison((won - lost) / pairs if pairs else math.nan, lower, upper, p_value)
+    return compare_paired_many(won, lost, pairs, alpha, anytime=anytime).one()
 
 
-def _lower_limit(only_first: int, only_second: int, pairs: int, z: float) -> float:
-    lead = only_first - only_second
+def compare_paired_many(
+    only_first: ArrayLike,
+    only_second: ArrayLike,
+    pairs: ArrayLike,
+    alpha: float = 0.05,
+    *,
+    anytime: bool = False,
+) -> Comparisons:
+    """`compare_paired`, for each entry of the counts."""
+    won, lost, pairs = np.broadcast_arrays(*np.atleast_1d(only_first, only_second, pairs))
 
-    def score_test_accepts(difference: float) -> bool:
-        # The likeliest chance that only the second succeeds, given this difference, is the larger
-        # root of a quadratic.
-        linear = (2 * pairs - lead) * difference - only_first - only_second
-        constant = -only_second * difference * (1 - difference)
-        chance = (math.sqrt(max(0, linear**2 - 8 * pairs * constant)) - linear) / (4 * pairs)
-        variance = pairs * (2 * chance + difference * (1 - difference))
-        return (lead - pairs * difference) ** 2 <= z**2 * variance
+    def lower_limits(won: Floats, lost: Floats, pairs: Floats) -> Floats:
+        if anytime:
+            return anytime_interval(won, lost, pairs, alpha).lower
+        counts = np.transpose([lost, pairs - won - lost, won])
+        return lowest_mean(np.array([-1.0, 0, 1]), counts, -1, alpha)
 
-    return lowest_accepted(score_test_accepts, lead / pairs)
+    limits = once_each(lower_limits, *np.hstack([[won, lost, pairs], [lost, won, pairs]]))
+    difference = np.subtract(won, lost, dtype=float) / np.where(pairs, pairs, np.nan)
+    p_values = anytime_p(won, lost) if anytime else sign_p(won, lost)
+    return settled(difference, limits[: won.size], -limits[won.size :], p_values, alpha)
+
+
+def sign_p(ahead: ArrayLike, behind: ArrayLike) -> Floats:
+    """The two-sided sign test, which on pairs of successes and failures is McNemar's exact one."""
+    return np.minimum(1, 2 * at_least(np.maximum(ahead, behind), np.add(ahead, behind), 0.5))

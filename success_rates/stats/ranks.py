@@ -1,25 +1,30 @@
-"""Comparisons by rank: of two algorithms' times or fitnesses, and of their leads over problems."""
+"""Which of two algorithms tends to have the lower time, fitness or other measure."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaincinv, ndtr
+from scipy.special import ndtr
 
-from success_rates.stats.comparison import hypergeometric
-from success_rates.stats.intervals import Floats, critical_z
-from success_rates.stats.paired import compare_paired
+from success_rates.stats.arguments import Floats
+from success_rates.stats.comparison import Comparisons, settled
+from success_rates.stats.intervals import wilson_lower
+from success_rates.stats.paired import compare_paired_many
 
 _MOST_EXACT_PROBLEMS = 100
 
 
 class Superiority(NamedTuple):
-    """The chance that a run of the first beats one of the second, with a tie counting half."""
+    """The chance that a run of the first beats one of the second, with a tie counting half.
 
-    superiority: float
-    lower: float
-    upper: float
-    p_value: float
+    The fields are numbers, or arrays with an entry for each of many comparisons.
+    """
+
+    superiority: Any
+    lower: Any
+    upper: Any
+    p_value: Any
 
 
 def superiority(
@@ -30,32 +35,71 @@ def superiority(
     paired: bool = False,
     anytime: bool = False,
 ) -> Superiority:
-    """Vargha and Delaney's A with the Mann-Whitney test. Lower values win, and infinity loses.
+    """Vargha and Delaney's A, and the test of A = ½. Lower values win, and infinity loses.
 
     If `paired`, each run meets only its partner, and the test is the sign test.
     """
-    x, y = np.asarray(first, float), np.asarray(second, float)
-    if not (x.size and y.size) or np.isnan(x).any() or np.isnan(y).any():
-        raise ValueError("each side needs at least one run, and a value for every run")
-    if paired:
-        won, lost = (x < y).sum(), (x > y).sum()
-        *lead, p_value = compare_paired(won, lost, x.size, alpha, anytime=anytime)
-        estimate, lower, upper = ((1 + value) / 2 for value in lead)
-        return Superiority(estimate, lower, upper, p_value)
-    if anytime:
-        raise ValueError("only paired runs have an interval that holds at any time")
+    result = superiority_many([(first, second)], alpha, paired=paired, anytime=anytime)
+    return Superiority(*(field.item() for field in result))
 
-    x, y = np.sort(x), np.sort(y)  # millions of values are looked up much faster in order
-    # A is the mean share of the second's runs that a run of the first beats, and also the mean
-    # share of the first's that beat a run of the second. Each side's runs add their uncertainty.
-    beaten, beating = 1 - _share_below(x, y), _share_below(y, x)
-    estimate = float(beaten.mean())
-    worst = np.array([np.inf])  # a failure can do no worse than tie with the other side's
-    least, most = 1 - _share_below(worst, y)[0], _share_below(worst, x)[0]
-    down = np.hypot(_score_reach(beaten, least, alpha), _score_reach(beating, 0, alpha))
-    up = np.hypot(_score_reach(beaten, 1, alpha), _score_reach(beating, most, alpha))
-    lower, upper = max(0.0, estimate - float(down)), min(1.0, estimate + float(up))
-    return Superiority(estimate, lower, upper, _mann_whitney_p(x, y))
+
+def superiority_many(
+    sides: Iterable[tuple[ArrayLike, ArrayLike]],
+    alpha: float = 0.05,
+    *,
+    paired: bool = False,
+    anytime: bool = False,
+) -> Superiority:
+    """`superiority`, for each two sides."""
+    if anytime and not paired:
+        raise ValueError("only paired runs have an interval that holds at any time")
+    describe = _wins if paired else _placements
+    numbers = np.reshape([describe(*map(_checked, two)) for two in sides], (-1, 3)).T
+    if paired:
+        won, lost, pairs = numbers
+        *lead, p_values = compare_paired_many(won, lost, pairs, alpha, anytime=anytime)
+    else:
+        *lead, p_values = _score_test(*numbers, alpha=alpha)
+    estimate, lower, upper = (1 + np.array(lead)) / 2
+    return Superiority(estimate, lower, upper, p_values)
+
+
+def _checked(values: ArrayLike) -> Floats:
+    values = np.asarray(values, float)
+    if not values.size or np.isnan(values).any():
+        raise ValueError("each side needs at least one run, and a value for every run")
+    return values
+
+
+def _wins(x: Floats, y: Floats) -> tuple[float, float, float]:
+    return (x < y).sum(), (x > y).sum(), x.size
+
+
+def _placements(x: Floats, y: Floats) -> tuple[float, float, float]:
+    """A, its continuity correction, and as how many runs of a success rate it is precise."""
+    x, y = np.sort(x), np.sort(y)
+    n1, n2 = x.size, y.size
+    below, not_above = x.searchsorted(y, "left"), x.searchsorted(y, "right")
+    beating = (below + not_above) / 2  # how many of the first's runs beat each of the second's
+    beaten = (y.searchsorted(x, "left") + y.searchsorted(x, "right")) / 2
+    estimate, tied = beating.mean() / n1, (not_above - below).mean() / n1
+    binomial = estimate * (1 - estimate)
+    seen = 1 / min(n1, n2)  # the most that A's variance can be, relative to `binomial`
+    if binomial > 0 and min(n1, n2) > 1:  # Brunner and Konietschke's unbiased variance
+        squares = n1 * beaten.var() + n2 * beating.var() - n1 * n2 * (binomial - tied / 4)
+        seen = squares / (n1 * (n1 - 1) * n2 * (n2 - 1)) / binomial
+    # Few runs can show too little variance, so it is at least Mann-Whitney's, with failures tied.
+    failed = sum((side.size - side.searchsorted(np.inf)) / (side.size + 4) for side in (x, y)) / 2
+    least = (1 - failed**3) * (n1 + n2 + 1) / (3 * n1 * n2)
+    return estimate, 0.5 / min(n1, n2), 1 / max(seen, least)
+
+
+def _score_test(estimate: Floats, correction: Floats, runs: Floats, *, alpha: float) -> Comparisons:
+    """Wilson's interval and its test, as those of the lead 2A − 1."""
+    shares = np.maximum(0, np.array([estimate, 1 - estimate]) - correction)
+    lower, opposite = 2 * wilson_lower(shares * runs, runs, alpha) - 1
+    p_values = np.minimum(1, 2 * ndtr((1 - 2 * shares.max(axis=0)) * np.sqrt(runs)))
+    return settled(2 * estimate - 1, lower, -opposite, p_values, alpha)
 
 
 def signed_rank_p(differences: ArrayLike) -> float:
@@ -78,38 +122,3 @@ def _share_below(values: Floats, others: Floats) -> Floats:
     ordered = np.sort(others)
     doubled = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
     return doubled / (2 * others.size)
-
-
-def _score_reach(values: Floats, extreme: float, alpha: float) -> float:
-    """How far the true mean may lie towards `extreme`. For 0s and 1s this gives Wilson's limit.
-
-    The variance is what the values would have if enough of them moved there to shift the mean.
-    """
-    gap, variance, n = abs(extreme - values.mean()), values.var(), values.size
-    if gap < 1e-12:
-        return 0.0
-    z = critical_z(alpha)
-    linear = z**2 * (gap - variance / gap)
-    reach = (linear + np.sqrt(linear**2 + 4 * (n + z**2) * z**2 * variance)) / (2 * (n + z**2))
-    # If only a few runs are away from the extreme, that is too short, and Poisson's limit is not.
-    away = n * gap**2 / (gap**2 + variance)
-    return max(reach, gap * (1 - gammaincinv(away, alpha / 2) / away)) if away < 3.5 else reach
-
-
-def _mann_whitney_p(x: Floats, y: Floats) -> float:
-    """The normal approximation, corrected for ties and continuity.
-
-    Where most runs share one value, as failures do, the rank sum is far from normal. Then it is
-    approximated for each number of other runs that the first side could have had.
-    """
-    pooled = np.concatenate([x, y])
-    ranks = pooled.size * (_share_below(pooled, pooled) - 0.5)  # centred on 0
-    observed, median = abs(ranks[: x.size].sum()), np.sort(ranks)[ranks.size // 2]
-    others = ranks[ranks != median] if (ranks == median).mean() > 0.5 else ranks
-    if others.size == 0:
-        return 1.0
-    drawn, chances = hypergeometric(others.size, x.size, y.size)
-    mean = drawn * others.mean() + (x.size - drawn) * median
-    variance = others.var() * drawn * (others.size - drawn) / max(1, others.size - 1)
-    tails = ndtr((np.array([mean, -mean]) - observed + 0.5) / np.sqrt(variance + 1e-9))
-    return min(1.0, float(tails.sum(axis=0) @ chances))

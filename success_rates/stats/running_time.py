@@ -1,14 +1,15 @@
 """The expected running time: what a success costs, if each failure is followed by a restart."""
 
 import math
-import warnings
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from success_rates.stats.arguments import Floats, fraction, real_number, real_numbers, whole_number
+from success_rates.stats.bounded import lowest_ratio, tally
 
+_SLACK = 1.1  # runs overshoot a budget a little, or stop just short of it
 LEAST_ALPHA = 0.001  # a smaller one would take too many resamples
 _FEWEST_RESAMPLES = 2000
 _MOST_DISTINCT_COSTS = 500
@@ -36,12 +37,7 @@ class ErtDraws(NamedTuple):
 
 
 def expected_running_time(
-    evaluations: ArrayLike,
-    success: ArrayLike,
-    alpha: float = 0.05,
-    *,
-    seed: int = 0,
-    budget: float | None = None,
+    evaluations: ArrayLike, success: ArrayLike, alpha: float = 0.05, *, budget: float | None = None
 ) -> RunningTime:
     """All evaluations spent, divided by the number of successes.
 
@@ -52,12 +48,10 @@ def expected_running_time(
     success : array_like of bool
         For each run, whether it succeeded.
     alpha : float
-        1 minus the confidence level. Below 0.001, the limits are NaN.
-    seed : int
-        Of the resampling. The order of the runs does not matter.
+        1 minus the confidence level.
     budget : float, optional
-        The evaluations after which a run is given up. Give it unless the failures show it: the
-        interval otherwise assumes, with a warning, that nothing costs more than the longest run.
+        The evaluations after which a run is given up. It is not needed if the failures show it, by
+        all lasting about as long as the longest run. Without one, `upper` is infinite.
 
     Returns
     -------
@@ -66,17 +60,14 @@ def expected_running_time(
 
     Notes
     -----
-    The interval is a Bayesian bootstrap over the runs. A small sample often lacks a rare outcome,
-    such as a failure, and resampling alone would then be too sure. So the lower limit allows for
-    one more success, as quick as the shortest run, and the upper limit for one more failure, which
-    costs the budget. For runs of equal length this is the Clopper-Pearson interval of the rate.
+    A small sample often lacks a rare outcome. So the lower limit allows for one more success at no
+    cost, and the upper for one more failure at the budget: see the bounded mean in
+    docs/statistics.md.
 
     References
     ----------
     Hansen, Auger, Brockhoff, Tušar and Tušar (2016), "COCO: performance assessment",
     arXiv:1605.03560.
-
-    Rubin (1981), "The Bayesian bootstrap", The Annals of Statistics 9(1).
 
     Examples
     --------
@@ -84,14 +75,22 @@ def expected_running_time(
     >>> sr.expected_running_time([200, 400, 1000, 1000], [True, True, False, False]).ert
     1300.0
     """
-    draws = resample_ert(evaluations, success, alpha, seed=seed, budget=budget)
-    if draws.assumes_budget:
-        warnings.warn(
-            "no failure shows how long a run can last, so the interval assumes that none would "
-            "take longer than the longest seen: state the limit with budget=",
-            stacklevel=2,
-        )
-    return draws.interval()
+    alpha = fraction(alpha, "alpha")
+    costs, solved = _checked_runs(evaluations, success)
+    if budget is None:
+        budget = 0 if solved.all() else costs[~solved].min()
+    elif not 0 < (budget := real_number(budget, "the budget")) < math.inf:
+        raise ValueError(f"the budget must be positive and finite, not {budget:.15g}")
+    (won, won_runs), (lost, lost_runs) = tally(costs[solved]), tally(costs[~solved])
+    spent, solutions = np.append(won, lost), np.repeat([1.0, 0], [won.size, lost.size])
+    counts = np.tile([*won_runs, *lost_runs, 1], (2, 1))
+    # The upper limit is one over the lower limit of the successes for each evaluation.
+    above = np.array([[*spent, 0], [*solutions, 0]])
+    below = np.array([[*solutions, 1], [*spent, max(budget, costs.max()) or 1]])
+    lower, least_yield = lowest_ratio(above, below, counts, alpha).tolist()
+    has_budget = budget > 0 and costs.max() <= _SLACK * budget
+    ert = float(costs.sum() / solved.sum()) if solved.any() else math.inf
+    return RunningTime(ert, lower, 1 / least_yield if has_budget and least_yield else math.inf)
 
 
 def ert_ratio(first: ErtDraws, second: ErtDraws) -> tuple[float, float, float]:
