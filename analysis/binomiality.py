@@ -6,12 +6,14 @@ Each test returns NaN where it has no degree of freedom left.
 """
 
 from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc  # scipy.stats takes most of a second to import
 
-from analysis.resampling import Counts, Labels, bootstrap_successes
+from analysis.resampling import RESAMPLES, Counts, Labels, bootstrap_successes
 from success_rates.stats.coverage import at_least, binomial_pmf
 from success_rates.stats.intervals import Floats
 
@@ -87,9 +89,10 @@ def independence_test(first: Counts, second: Counts) -> float:
     return float(chdtrc(freedom, np.sum(deviations**2 / expected)))
 
 
-def bootstrap_tests(labels: Labels, runs: int, rng: np.random.Generator) -> dict[str, float]:
-    """The p-values of the reconstruction and of Pearson's test, on one bootstrap of the bank."""
-    successes, rate = bootstrap_successes(labels, runs, rng), float(labels.mean())
+def bootstrap_tests(
+    successes: Counts, runs: int, rate: float, rng: np.random.Generator
+) -> dict[str, float]:
+    """The p-values of the reconstruction and of Pearson's test, on one bootstrap of a bank."""
     return {
         "reconstruction": reconstructed_test(successes, runs, rate, rng),
         "pearson": pearson_test(successes, runs, rate),
@@ -97,15 +100,24 @@ def bootstrap_tests(labels: Labels, runs: int, rng: np.random.Generator) -> dict
 
 
 def repeated_tests(
-    labels: Labels, runs: int, repetitions: int, rng: np.random.Generator
-) -> dict[str, float]:
-    """A row of Table 4: each bootstrap test's mean p-value and spread, and the block test."""
-    p_values = pd.DataFrame([bootstrap_tests(labels, runs, rng) for _ in range(repetitions)])
-    row: dict[str, float] = {}
-    for test in p_values:
-        mean, sd = p_values[test].mean(), p_values[test].std()
-        row |= {f"{test}_mean": mean, f"{test}_sd": sd, f"{test}_mean_minus_sd": mean - sd}
-    return row | {"blocks": len(labels) // runs, "block_p_value": block_test(labels, runs)}
+    labels: Labels, sizes: Sequence[int], repetitions: int, rng: np.random.Generator
+) -> list[dict[str, float]]:
+    """Table 4's row for each of the rising `sizes`: the bootstrap tests, and the block test.
+
+    Drawing takes most of the time, so each resampled experiment extends that of the size before.
+    """
+    rate, successes, rows = float(labels.mean()), np.zeros((repetitions, RESAMPLES), np.int64), []
+    for before, runs in pairwise([0, *sizes]):
+        successes += [bootstrap_successes(labels, runs - before, rng) for _ in range(repetitions)]
+        p_values = pd.DataFrame([bootstrap_tests(k, runs, rate, rng) for k in successes])
+        row: dict[str, float] = {}
+        for test in p_values:
+            mean, sd = p_values[test].mean(), p_values[test].std()
+            row |= {f"{test}_mean": mean, f"{test}_sd": sd, f"{test}_mean_minus_sd": mean - sd}
+        rows.append(
+            row | {"blocks": len(labels) // runs, "block_p_value": block_test(labels, runs)}
+        )
+    return rows
 
 
 def _bin_starts(expected: Floats) -> list[int]:

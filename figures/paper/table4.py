@@ -19,9 +19,9 @@ _RENAMED = {"n": "runs", "mean_p": "paper_mean", "sd": "paper_sd", "diff": "pape
 def make(sources: Sources) -> pd.DataFrame:
     printed = sources.printed("table4").rename(columns=_RENAMED)
     ours = []
-    for problem, runs in zip(printed["problem"], printed["runs"], strict=True):
-        rng = sources.generator(f"table4 {problem} {runs}")
-        ours.append(repeated_tests(sources.banks[problem].labels, runs, REPETITIONS, rng))
+    for problem, sizes in printed.groupby("problem", sort=False)["runs"]:
+        labels, rng = sources.banks[str(problem)].labels, sources.generator(f"table4 {problem}")
+        ours += repeated_tests(labels, list(sizes), REPETITIONS, rng)
     return printed.join(pd.DataFrame(ours))
 
 

@@ -12,6 +12,7 @@ from analysis.binomiality import (
     pearson_test,
     quantiles,
     reconstructed_test,
+    repeated_tests,
 )
 from analysis.dependence import correlated_labels, rejection_rates
 from analysis.resampling import rms_difference
@@ -67,6 +68,12 @@ def test_only_the_block_test_gains_power_from_correlation(rng):
     rejected = rates.set_index(["test", "correlation"])["rejection_rate"]
     assert rejected["blocks", 0.3] == 1
     assert rejected.drop(("blocks", 0.3)).max() < 0.17
+
+
+def test_an_experiment_that_extends_a_smaller_one_is_still_binomial(rng):
+    rows = pd.DataFrame(repeated_tests(rng.random(5000) < 0.3, [15, 30, 100], 50, rng))
+    assert rows["blocks"].tolist() == [333, 166, 50]
+    assert rows["pearson_mean"].tolist() == pytest.approx([0.5] * 3, abs=0.13)
 
 
 def test_the_reconstruction_cannot_see_a_wrong_rate_and_pearson_can(rng):

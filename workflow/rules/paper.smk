@@ -3,6 +3,7 @@
 layout.use_the_papers_packages()
 
 from figures.workflow.plan import TargetPlan, outputs
+from success_rates.workflow.local_pool import run_in_pool
 
 target_plan = TargetPlan(settings)
 
@@ -31,8 +32,8 @@ for target in target_plan.targets:
             title=target.title,
         message:
             "Making {rule}"
-        shell:
-            RUN_JOB
+        run:
+            run_in_pool(params.request, log[0], workflow)
 
 
 for group_name, members in target_plan.groups.items():
@@ -59,5 +60,5 @@ rule report:
         request=lambda wildcards: target_plan.report_request().text,
     message:
         "Writing the report"
-    shell:
-        RUN_JOB
+    run:
+        run_in_pool(params.request, log[0], workflow)
