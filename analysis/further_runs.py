@@ -42,7 +42,7 @@ def rates_by_part(bank: Bank, problem: str, printed: pd.DataFrame) -> pd.DataFra
         bounds = np.unique(edges)
         first, stop = int(bounds[0]), int(bounds[-1])
         runs = stopped_after(generation, Bank(bank.table[first:stop], bank.metadata))
-        lower, upper = interval(runs.successes, runs.runs)
+        lower, upper = interval(runs.successes, runs.runs, "wilson")
         by_block = np.add.reduceat(runs.labels.astype(int), bounds[:-1] - first)
         return (
             {"part": part, "first_run": first, "last_run": stop - 1, "generation": generation}
@@ -78,7 +78,8 @@ def rates_on_all_runs(table3: pd.DataFrame, parts: pd.DataFrame) -> pd.DataFrame
         parity["first_runs"] = (
             f"Table 3 keeps the first {parity['runs']:,} of parity's {whole['runs']:,} runs. They "
             f"give {parity['rate']:.4f}, and by themselves would {outcome} "
-            f"({p_equals(parity['p_value'])}). We ran more after seeing them at the default seed."
+            f"({p_equals(parity['p_value'])}). The further runs were not planned: we added them "
+            "when our own first 5,000 differed from the paper's."
         )
         parity |= whole
     return pd.DataFrame.from_dict(rows, orient="index")[[*first.columns, "first_runs"]]

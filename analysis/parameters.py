@@ -3,17 +3,18 @@
 A cell is one setting of the grid, with its own bank.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from analysis.exact_grids import ALPHA
 from analysis.replication import PAPER_SETTINGS, UNALTERED, departures, in_words
 from success_rates.banks.format import Bank
-from success_rates.stats.comparison import Comparison, compare
+from success_rates.stats.comparison import Family, compare, fisher_p
 from success_rates.stats.coverage import binomial_pmf
 from success_rates.stats.intervals import interval
 
@@ -21,11 +22,12 @@ FEW_RUNS = 50  # a usual size for an experiment
 FACTORS = ("population", "tournament_size")
 MOST_NAMED = 4  # of the settings that are level with the best
 SEPARATOR = " | "  # between the settings in one field of a CSV
+_COUNTS = ("successes", "runs")
 Cell = dict[Any, Any]
 
 
 def cell_rates(problem: str, banks: Iterable[Bank]) -> pd.DataFrame:
-    """A row for each cell: its settings, its rate with Wilson's interval, and how it stopped."""
+    """A row for each cell: its settings, its rate with its interval, and how it stopped."""
     rows = []
     for bank in banks:
         settings, stopping = bank.metadata["settings"], bank.metadata.get("stopping", {})
@@ -70,12 +72,9 @@ def effects(cells: pd.DataFrame) -> dict[str, Any]:
     records = cells.sort_values("rate", ascending=False, kind="stable").to_dict("records")
     best, worst = records[0], records[-1]
     # Any cell could have come out best, so the level is shared among all that it might be.
-    alpha = ALPHA / max(1, len(records) - 1)
-    contenders = [
-        cell
-        for cell in records
-        if all(_difference(cell, other, alpha).upper >= 0 for other in records)
-    ]
+    stopped_at_width = bool(cells["half_width_sought"].notna().any())
+    family = Family(ALPHA, max(1, len(records) - 1), stopped_at_width)
+    contenders = [cell for cell in records if not _beats(records, [cell], family).any()]
     lines = {varied: _line(cells, varied, fixed) for varied, fixed in (FACTORS, FACTORS[::-1])}
     return (
         {
@@ -92,11 +91,11 @@ def effects(cells: pd.DataFrame) -> dict[str, Any]:
             "worst_setting": describe(worst),
             "worst_rate": worst["rate"],
         }
-        | _against_baseline(records, alpha)
+        | _against_baseline(records, family)
         | {f"{varied}_range": _range(lines[varied]) for varied in FACTORS}
-        | _misranking(neighbours(cells))
+        | _misranking(neighbours(cells), stopped_at_width)
         | {"level_settings": SEPARATOR.join(map(describe, contenders[1:]))}
-        | {f"{varied}_trend": _trend(lines[varied], varied, alpha) for varied in FACTORS}
+        | {f"{varied}_trend": _trend(lines[varied], varied, family) for varied in FACTORS}
     )
 
 
@@ -128,22 +127,23 @@ def wrong_or_tied(first: float, second: float, runs: int = FEW_RUNS) -> tuple[fl
     return float(np.tril(joint, -1).sum()), float(joint.trace())
 
 
-def _against_baseline(best_first: list[Cell], alpha: float) -> dict[str, float]:
+def _against_baseline(best_first: list[Cell], family: Family) -> dict[str, float]:
     """The baseline is the cell with the paper's setting. A grid without one gives NaN."""
-    baseline = next((cell for cell in best_first if cell["is_papers_setting"]), {})
-    others = [cell for cell in best_first if baseline and cell is not baseline]
-    gains = [_difference(cell, baseline, alpha) for cell in others]
+    baseline = next((cell for cell in best_first if cell["is_papers_setting"]), best_first[0])
+    others = [cell for cell in best_first if cell is not baseline]
+    gain = [np.nan] * 3
+    if others:
+        k1, n1, k2, n2 = (cell[key] for cell in (others[0], baseline) for key in _COUNTS)
+        gain[:] = compare(k1, n1, k2, n2, family.level)[:3]
     found = {
-        "baseline_rate": baseline.get("rate", np.nan),
-        "baseline_rank": 1 + sum(gain.difference > 0 for gain in gains),
-        "better": sum(gain.lower > 0 for gain in gains),
-        "worse": sum(gain.upper < 0 for gain in gains),
-        "gain": gains[0].difference if gains else np.nan,
-        "gain_lower": gains[0].lower if gains else np.nan,
-        "gain_upper": gains[0].upper if gains else np.nan,
-        "baseline_runs": baseline.get("runs", np.nan),
+        "baseline_rate": baseline["rate"],
+        "baseline_rank": 1 + sum(cell["rate"] > baseline["rate"] for cell in others),
+        "better": _beats(best_first, [baseline], family).sum(),
+        "worse": _beats([baseline], best_first, family).sum(),
+        **dict(zip(("gain", "gain_lower", "gain_upper"), gain, strict=True)),
+        "baseline_runs": baseline["runs"],
     }
-    return found if baseline else dict.fromkeys(found, np.nan)
+    return found if baseline["is_papers_setting"] else dict.fromkeys(found, np.nan)
 
 
 def _line(cells: pd.DataFrame, varied: str, fixed: str) -> list[Cell]:
@@ -157,23 +157,27 @@ def _range(line: list[Cell]) -> float:
     return float(np.ptp([cell["rate"] for cell in line])) if len(line) > 1 else np.nan
 
 
-def _trend(line: list[Cell], varied: str, alpha: float) -> str:
+def _trend(line: list[Cell], varied: str, family: Family) -> str:
     """What the rate does as `varied` grows: is any cell before or after the top clearly lower?"""
     if len(line) < 2:
         return ""
     top = max(range(len(line)), key=lambda place: line[place]["rate"])
-    is_lower = [_difference(cell, line[top], alpha).upper < 0 for cell in line]
-    rises, falls = any(is_lower[:top]), any(is_lower[top:])
+    is_lower = _beats([line[top]], line, family)
+    rises, falls, peak = is_lower[:top].any(), is_lower[top:].any(), f"{line[top][varied]:,}"
     if rises and falls:
-        return f"peaks near {line[top][varied]:,}"
-    return "rises" if rises else "falls" if falls else "shows no trend"
+        return f"peaks near {peak}"
+    if rises:
+        return "rises" if top == len(line) - 1 else f"rises up to {peak}"
+    if falls:
+        return "falls" if top == 0 else f"falls after {peak}"
+    return "shows no trend"
 
 
-def _misranking(pairs: list[tuple[Cell, Cell]]) -> dict[str, float]:
+def _misranking(pairs: list[tuple[Cell, Cell]], stopped_at_width: bool) -> dict[str, float]:
     """Over the pairs whose measured rates differ, and over those that differ beyond doubt."""
     unequal = [(first, second) for first, second in pairs if first["rate"] != second["rate"]]
-    differences = (_difference(*pair, ALPHA / len(pairs)) for pair in unequal)
-    is_clear = np.array([not d.lower <= 0 <= d.upper for d in differences], bool)
+    family = Family(ALPHA, max(1, len(pairs)), stopped_at_width)
+    is_clear = np.array([_beats(pair, pair[::-1], family).any() for pair in unequal], bool)
     chances = pd.DataFrame(
         [wrong_or_tied(first["rate"], second["rate"]) for first, second in unequal],
         columns=["wrong", "tied"],
@@ -186,5 +190,8 @@ def _misranking(pairs: list[tuple[Cell, Cell]]) -> dict[str, float]:
     return row
 
 
-def _difference(first: Cell, second: Cell, alpha: float) -> Comparison:
-    return compare(first["successes"], first["runs"], second["successes"], second["runs"], alpha)
+def _beats(first: Sequence[Cell], second: Sequence[Cell], family: Family) -> NDArray[np.bool_]:
+    """Whether each of the first is clearly better than its rival, who may be one for all."""
+    counts = ([cell[key] for cell in side] for side in (first, second) for key in _COUNTS)
+    k1, n1, k2, n2 = np.broadcast_arrays(*counts)
+    return (k1 / n1 > k2 / n2) & family.significant(fisher_p(k1, n1, k2, n2))

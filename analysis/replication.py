@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from analysis.exact_grids import ALPHA
 from success_rates.banks.format import Bank
-from success_rates.stats.comparison import compare, holm
+from success_rates.stats.comparison import Family, compare
 
 UNALTERED = "none"
 RESOLUTION = 0.02  # two rates agree only if their difference is known to be smaller than this
@@ -29,6 +29,7 @@ PAPER_SETTINGS: dict[str, dict[str, Any]] = {
     "parity": _SHARED_SETTINGS | {"population": 4000},
     "regression": _SHARED_SETTINGS | {"points": 20, "tolerance": 0.001},
 }
+FOUR_RATES = Family(ALPHA, len(PAPER_SETTINGS))  # the comparisons with the paper
 
 
 class Agreement(StrEnum):
@@ -63,12 +64,13 @@ def stopped_after(generation: int, bank: Bank) -> Bank:
 
 
 def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, Any]:
-    """Both rates, ours minus the paper's with its 95% interval, and a two-sample p-value.
+    """Both rates, ours minus the paper's with its interval, and a two-sample p-value.
 
+    The interval and `p_adjusted` allow for there being four problems.
     `printed` is the paper's Table 3. Its rates are estimates too, hence two samples and not one.
     """
     successes, runs = map(int, printed.loc[printed["problem"] == problem, ["k", "n"]].iloc[0])
-    comparison = compare(bank.successes, bank.runs, successes, runs, ALPHA)
+    comparison = compare(bank.successes, bank.runs, successes, runs, FOUR_RATES.level)
     return {
         "successes": bank.successes,
         "runs": bank.runs,
@@ -80,6 +82,7 @@ def against_paper(bank: Bank, problem: str, printed: pd.DataFrame) -> dict[str, 
         "difference_lower": float(comparison.lower),
         "difference_upper": float(comparison.upper),
         "p_value": float(comparison.p_value),
+        "p_adjusted": float(FOUR_RATES.adjusted(comparison.p_value)),
         "altered_settings": departures(problem, bank.metadata["settings"]),
     }
 
@@ -89,13 +92,11 @@ def agreement(rates: pd.DataFrame) -> "pd.Series[str]":
 
     A test that finds nothing does not show agreement, so that also takes a narrow interval.
     """
-    as_in_paper = rates["altered_settings"] == UNALTERED
     bound = rates[["difference_lower", "difference_upper"]].abs().max(axis=1)
     outcomes = pd.Series(Agreement.TOO_FEW, index=rates.index, dtype=str)
     outcomes[bound <= RESOLUTION] = Agreement.AGREES
-    compared = rates[as_in_paper]
-    outcomes[compared.index[holm(compared["p_value"]) < ALPHA]] = Agreement.DIFFERS
-    outcomes[~as_in_paper] = Agreement.ALTERED
+    outcomes[FOUR_RATES.significant(rates["p_value"])] = Agreement.DIFFERS
+    outcomes[rates["altered_settings"] != UNALTERED] = Agreement.ALTERED
     return outcomes
 
 

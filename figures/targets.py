@@ -10,6 +10,7 @@ from typing import Any, Literal
 PAPER_BANKS = ("ant", "multiplexer", "parity", "regression")
 VARIANT_BANKS = {"ant-progn4": "ant", "multiplexer-1024": "multiplexer"}  # and what each varies
 LONG_PARITY_BANK = "parity-50000"
+LONG_PARITY_ARCHIVE = f"data/banks/{LONG_PARITY_BANK}.parquet"
 OLSON_BANKS = ("olson-a", "olson-b")
 # Each name stands for a grid of banks, such as "parameters-ant+population=62+tournament_size=2".
 PARAMETER_GRIDS = {f"parameters-{problem}": problem for problem in PAPER_BANKS}
@@ -33,6 +34,7 @@ class Target:
     group: str = "paper"  # a workflow target that makes all of its members
     banks: tuple[str, ...] = ()  # experiments whose banks it reads
     needs: tuple["Target", ...] = ()  # targets whose numbers it reads
+    data: tuple[str, ...] = ()  # files of ours that it reads, other than the paper's numbers
     reads_settings: bool = False
     short_title: str = ""  # for the report's contents
     function: str = "make"
@@ -71,7 +73,7 @@ _PAPER = (  # in the order in which the paper shows them
     _paper("table2", "Settings", "The settings of the four GP problems, as printed and as run.",
            reads_settings=True),
     _paper("table3", "Success rates", "Success rates and their intervals, beside the paper's.",
-           banks=PAPER_BANKS),
+           banks=PAPER_BANKS, data=(LONG_PARITY_ARCHIVE,)),
     _paper("fig1", "Histograms", "Bootstrapped numbers of successes, and the binomial.",
            banks=PAPER_BANKS),
     _paper("fig2", "Quantile plots", "Quantile plots of the successes in 1,000 runs.",
@@ -112,6 +114,10 @@ _PARITY_RATE = _extra(
 )
 _MAP_BANKS = (*PARAMETER_GRIDS, *PAPER_BANKS, LONG_PARITY_BANK)
 _EXTRAS = (
+    _extra("runs_needed", "table", "planning", "Runs for a precision",
+           "The runs that pin a success rate down."),
+    _extra("rates_told_apart", "table", "planning", "What few runs show",
+           "What 30, 50 and 100 runs of each of two algorithms can tell apart."),
     _POWER,
     _PARITY_RATE,
     _extra("claims", "table", "claims", "Verdicts",

@@ -6,9 +6,9 @@ import pandas as pd
 from analysis.claims.verdicts import Finding, Verdict, graded, strict
 from analysis.exact_grids import ALPHA
 from analysis.problem_names import PROBLEMS_IN_PROSE
-from analysis.replication import RESOLUTION, Agreement, agreement
+from analysis.replication import FOUR_RATES, RESOLUTION, Agreement, agreement
 from analysis.resampling import rms_difference
-from success_rates.stats.comparison import holm
+from success_rates.stats.comparison import Family
 from success_rates.wording import count, listing, p_equals, p_value
 
 ENOUGH_BLOCKS = 100  # with fewer, passing the block test says little
@@ -31,11 +31,11 @@ def rates_reproduce(rates: pd.DataFrame) -> Finding:
         if (outcomes == outcome).any()
     ]
     if (compared := rates[outcomes != Agreement.ALTERED]).size:
-        adjusted = holm(compared["p_value"]).min()
+        least = compared["p_value"].min()
         sentences.append(
             f"The largest difference is {compared['difference'].abs().max():.4f}. The smallest "
-            f"p-value is {p_value(compared['p_value'].min())}, or {p_value(adjusted)} after "
-            "Holm's adjustment."
+            f"p-value is {p_value(least)}, or {p_value(FOUR_RATES.adjusted(least))} when adjusted "
+            "for the four problems."
         )
     sentences += filter(None, rates.get("first_runs", ()))
     sentences.append(
@@ -48,7 +48,7 @@ def rates_reproduce(rates: pd.DataFrame) -> Finding:
 
 def successes_are_binomial(table4: pd.DataFrame) -> Finding:
     tests = table4.dropna(subset="block_p_value")
-    adjusted = holm(tests["block_p_value"])
+    adjusted = Family(ALPHA, max(1, len(tests))).adjusted(tests["block_p_value"])
     problems = pd.Series(table4["problem"].unique(), index=table4["problem"].unique())
     rejected = problems.isin(tests["problem"][adjusted < ALPHA])
     passed = problems.isin(tests["problem"][tests["blocks"] >= ENOUGH_BLOCKS]) & ~rejected
@@ -57,8 +57,8 @@ def successes_are_binomial(table4: pd.DataFrame) -> Finding:
     if len(tests):
         sentences.append(
             f"Over {count(len(tests), 'test')} on disjoint blocks of runs, the worst fit has "
-            f"{p_equals(tests['block_p_value'].min())}, or {p_equals(adjusted.min())} after "
-            "Holm's adjustment."
+            f"{p_equals(tests['block_p_value'].min())}, or {p_equals(adjusted.min())} when "
+            "adjusted for their number."
         )
     for banks, phrase in (
         (passed, "The binomial fits {}."),
@@ -92,7 +92,7 @@ def coin_is_fair(experiments: pd.DataFrame) -> Finding:
     """`experiments` is `coin_experiments`."""
     oddest = experiments.sort_values("p_value").to_dict("records")[0]
     return Finding(
-        strict(holm(experiments["p_value"]) >= ALPHA),
+        strict(~Family(ALPHA, len(experiments)).significant(experiments["p_value"])),
         f"The paper's least likely row, {oddest['heads']:,} heads in {oddest['tosses']:,} tosses, "
         f"has {p_equals(oddest['p_value'])}. The table is an illustration: no conclusion rests on "
         "it.",

@@ -35,7 +35,7 @@ def overlap_means_no_difference(z: float, example: tuple[int, int, int, int]) ->
     """`example` is k₁, n₁, k₂, n₂."""
     power = rules_of_thumb(z)["power"][OLSONS_RUNS]
     k1, n1, k2, n2 = example
-    lower, upper = interval([k1, k2], [n1, n2])
+    lower, upper = interval([k1, k2], [n1, n2], "wilson")
     relation = "overlap" if lower.max() <= upper.min() else "do not overlap"
     return Finding(
         strict(power >= Z_TEST_POWER),

@@ -6,15 +6,14 @@ from typing import Any
 import pandas as pd
 
 from analysis.effort_coverage import ENOUGH_BLOCKS, block_coverage, successes_by
-from analysis.problem_names import PROBLEM_NAMES, PROBLEMS_IN_PROSE
+from analysis.problem_names import PROBLEM_NAMES
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS
 from success_rates.render.markup import PrintedTable
 from success_rates.stats.effort import koza_effort
-from success_rates.wording import MISSING, limits, listing, number
+from success_rates.wording import MISSING, limits, number
 
 BLOCK_SIZES = (50, 100)
-HANDFUL = 10  # an effort that rests on fewer successes than this is flagged
 
 
 def make(sources: Sources) -> pd.DataFrame:
@@ -22,15 +21,14 @@ def make(sources: Sources) -> pd.DataFrame:
     for problem in PAPER_BANKS:
         bank = sources.banks[problem]
         generations = bank.records["success_generation"].to_numpy(float)
-        population = bank.metadata["settings"]["population"]
+        population, last = (bank.metadata["settings"][key] for key in ("population", "generations"))
         whole = {"problem": problem, "population": population, "runs": bank.runs}
-        effort = koza_effort(generations, population)
+        effort = koza_effort(generations, population, last_generation=last)
         whole |= {key: getattr(effort, key) for key in ("effort", "lower", "upper", "generation")}
         successes = {"successes_by_generation": successes_by(effort.generation, generations)}
-        rows += [
-            whole | {"block_size": size} | block_coverage(generations, population, size) | successes
-            for size in BLOCK_SIZES
-        ]
+        for size in BLOCK_SIZES:
+            coverage = block_coverage(generations, population, last, size)
+            rows.append(whole | {"block_size": size} | coverage | successes)
     return pd.DataFrame(rows)
 
 
@@ -43,17 +41,11 @@ def layout(numbers: pd.DataFrame) -> PrintedTable:
     note = (
         "Effort is the thousands of individuals to evaluate for a 99% chance of a solution, "
         "restarting after the best generation (gen.). It rests on the runs solved by then. Its "
-        "interval comes from the Wilson limits of the success rate at that generation, moves in "
-        "steps because restarts are whole, and does not allow for the generation's being chosen "
-        "from the same runs. On the right the bank is cut into experiments of n runs, and “solved” "
-        "is their median. Coverage is the share whose own interval holds the whole bank's effort, "
-        "with its Wilson interval. An empty experiment has no success and so no interval: it "
-        "counts as a miss."
+        "interval allows for that generation's being chosen from the same runs, and moves in steps "
+        "because restarts are whole. On the right the bank is cut into experiments of n runs, and "
+        "“solved” is their median. Coverage is the share whose own interval holds the whole bank's "
+        "effort, with its 95% interval. An empty experiment has no success, and so no upper limit."
     )
-    shaky = numbers[numbers["successes_by_generation"].between(1, HANDFUL - 1)]
-    if len(shaky):
-        names = listing(PROBLEMS_IN_PROSE[problem] for problem in shaky["problem"].unique())
-        note += f" For {names}, the whole bank's effort rests on a mere handful of successes."
     if numbers["coverage"].isna().any():
         note += f" A dash means no success, or fewer than {ENOUGH_BLOCKS} experiments."
     whole_bank = ["gen.", "solved", "effort", "95% interval"]

@@ -47,14 +47,14 @@ def layout(numbers: pd.DataFrame) -> PrintedTable:
         ["The paper's setting", *(abbreviated(describe(PAPER_SETTINGS[p])) for p in problems)],
         ["Its rate", *each("baseline_rate", ".3f")],
         ["Its runs", *each("baseline_runs", ",.0f")],
+        ["Gain of its strongest rival", *each("gain", "+.3f")],
+        ["", *gains],
         ["The best setting", *named("best_setting")],
         ["Highest rate", *each("best_rate", ".3f")],
         *(
             ["" if place else "Level with the best", *settings]
             for place, settings in enumerate(zip_longest(*level, fillvalue=""))
         ),
-        ["Best other, minus the paper's", *each("gain", "+.3f")],
-        ["", *gains],
         ["Settings tried", *each("cells")],
         ["Clearly better than the paper's", *each("better")],
         ["Clearly worse than the paper's", *each("worse")],
@@ -73,8 +73,8 @@ def layout(numbers: pd.DataFrame) -> PrintedTable:
     note = (
         "A setting is written as population / tournament. Trends and ranges (the highest rate "
         "minus the lowest) have all else at the paper's value. "
-        "The highest of many measured rates is partly luck. So each comparison is Newcombe's "
-        "95% interval, widened by Bonferroni's rule for the number of other settings. The interval "
+        "The highest of many measured rates is partly luck. So each comparison's 95% interval "
+        "allows for the number of other settings, and for stopping at a precision. The interval "
         "shown then holds whichever setting came out best, and “clearly” means that such an "
         "interval excludes 0. A setting is level with the best if none is clearly better. "
         "Neighbours are one step apart in population or in tournament, and have different "

@@ -53,7 +53,7 @@ def make(sources: Sources) -> Plot:
     figure.legend(legend.values(), legend.keys(), loc="outside upper center", ncols=5, **tight)
 
     caption = (
-        "Each point is a setting with runs of its own, and each bar the 95% Wilson interval of "
+        "Each point is a setting with runs of its own, and each bar the 95% interval of "
         "that point by itself. Gains are measured from the grey line, the rate of the largest bank "
         "with the paper's setting. At a fixed number of evaluations, a larger population has fewer "
         "generations. The lines are shifted slightly sideways, and each panel has its own vertical "

@@ -7,7 +7,7 @@ from analysis.replication import UNALTERED, against_paper, in_words, stopped_aft
 from figures.sources import Sources
 from figures.targets import PAPER_BANKS, VARIANT_BANKS
 from success_rates.render.markup import PrintedTable
-from success_rates.stats.curves import success_curve
+from success_rates.stats.intervals import interval
 from success_rates.wording import limits, p_value
 
 # Table 2 prints Progn4 for the ant, so there the printed reading is a departure from ours.
@@ -23,12 +23,13 @@ def make(sources: Sources) -> pd.DataFrame:
         for name in (problem, *variants):
             bank = sources.banks[name]
             last = bank.metadata["settings"]["generations"]
-            curve = success_curve(bank.records["success_generation"], last)
             for generation in (last, last - 1) if name == problem and last else (last,):
+                runs = stopped_after(generation, bank)
+                lower, upper = interval(runs.successes, runs.runs, "wilson")
                 rows.append(
                     {"problem": problem, "bank": name, "generation": generation}
-                    | {"lower": curve.lower[generation], "upper": curve.upper[generation]}
-                    | against_paper(stopped_after(generation, bank), problem, printed)
+                    | {"lower": float(lower), "upper": float(upper)}
+                    | against_paper(runs, problem, printed)
                 )
     return pd.DataFrame(rows)
 
@@ -60,7 +61,7 @@ def layout(numbers: pd.DataFrame) -> PrintedTable:
         "“As printed” marks the row with the population and the Progn4 of the paper's Table 2, and "
         "“Table 3” the row that we report. All rows share our other departures from Table 2. A row "
         "“to generation…” has the runs of the row above, stopped one generation sooner. The "
-        "p-value is that of Fisher's test against the paper's counts."
+        "p-value is that of Fisher's test against the paper's counts, and is not adjusted."
     )
     header = ["Problem", "Settings", "Reading", "Runs", "Rate", "Wilson, 95%", "Paper", "p-value"]
     return PrintedTable(header, rows, text_columns=3, note=note)

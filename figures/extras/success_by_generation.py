@@ -30,8 +30,8 @@ def make(sources: Sources) -> Plot:
     figure.supylabel("Share of runs that have succeeded")
 
     caption = (
-        "The bands are 95% Wilson intervals for each generation by itself, not for the whole "
-        f"curve; the widest spans {widest:.3f}. Each panel has its own vertical scale."
+        "The bands are 95% modified Wilson intervals for each generation by itself, not for the "
+        f"whole curve; the widest spans {widest:.3f}. Each panel has its own vertical scale."
     )
     numbers = pd.concat(frames, names=["problem"]).reset_index()
     return Plot(numbers.rename(columns={"estimate": "rate"}), figure, caption)

@@ -39,8 +39,8 @@ def algorithms(sources: Sources, runs: int | None = None) -> tuple[Algorithm, Al
     differing = [name for name in first | second if first.get(name) != second.get(name)]
     pair = []
     for letter, bank, settings in zip(LINES, banks, (first, second), strict=True):
-        own = [f"{key.replace('_', ' ')} {settings[key]}" for key in differing if key in settings]
-        pair.append(Algorithm(letter, ", ".join([letter, *own]), error_histories(bank, runs)))
+        words = [f"{key.replace('_', ' ')} {settings[key]}" for key in differing if key in settings]
+        pair.append(Algorithm(letter, ", ".join([letter, *words]), error_histories(bank, runs)))
     return pair[0], pair[1]
 
 
@@ -48,7 +48,7 @@ def draw_means(panel: Axes, pair: tuple[Algorithm, Algorithm], bands: bool) -> p
     """Draw each algorithm's mean error by generation, and return what was drawn."""
     frames = []
     for letter, label, errors in pair:
-        curve = fitness_curve(errors)
+        curve = fitness_curve(errors, mean=True)
         panel.plot(curve.generation, curve.estimate, label=label, **LINES[letter])
         frame = pd.DataFrame({"algorithm": letter, "runs": len(errors)} | curve._asdict())
         if bands:

@@ -43,6 +43,6 @@ def make(sources: Sources) -> Plot:
         f"negative near 0 and 1. At p₀ = {LOW_RATE} and ε = {HALF_WIDTH} it gives "
         f"{printed['agresti-coull']:.1f} runs, but Agresti and Coull's interval really needs "
         f"{agresti_coull_sample_size(LOW_RATE, HALF_WIDTH):.1f}, and Wilson's "
-        f"{printed['wilson']:.1f}. Plan with equation 9."
+        f"{printed['wilson']:.1f}. Plan with Wilson's curve, as success-rates plan does."
     )
     return Plot(numbers[["panel", "rate", "half_width", *by_rate.columns]], figure, caption)

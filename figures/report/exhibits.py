@@ -14,6 +14,7 @@ from success_rates.render.markup import PrintedTable
 
 # The report has a section for each group of targets, in this order.
 SECTIONS = {
+    "planning": "How many runs to do",
     "claims": "The claims, one by one",
     "paper": "The paper's tables and figures",
     "sensitivity": "Other readings of the settings",

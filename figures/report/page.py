@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.claims.verdicts import Verdict
-from analysis.exact_grids import ALPHA
 from analysis.problem_names import PROBLEM_NAMES
 from analysis.replication import RESOLUTION
 from figures.report import parameters, parity, provenance, verdict
@@ -13,7 +12,10 @@ from figures.report.exhibits import SECTIONS, exhibits
 from figures.sources import Sources
 from figures.targets import ECJ_COUNTS
 from success_rates.render.page import render_page
+from success_rates.stats.intervals import interval
 from success_rates.workflow import layout
+
+EXAMPLE = {"successes": 12, "runs": 50}  # for the sentence that a reader can copy
 
 
 def write_report(sources: Sources) -> None:
@@ -25,8 +27,9 @@ def write_report(sources: Sources) -> None:
         exhibits=exhibits(sources),
         claims=sources.numbers("claims").to_dict("records"),
         verdict_classes={outcome: outcome.name.lower() for outcome in Verdict},
-        thresholds={"alpha": ALPHA, "resolution": RESOLUTION},
+        resolution=RESOLUTION,
         ecj=pd.read_csv(layout.HOME / ECJ_COUNTS),
+        example=EXAMPLE | interval(EXAMPLE["successes"], EXAMPLE["runs"])._asdict(),
         problem_names=PROBLEM_NAMES,
         # These modules write the sentences that depend on the results.
         verdict=verdict,

@@ -10,7 +10,7 @@ from analysis.parameters import FACTORS, FEW_RUNS, MOST_NAMED, SEPARATOR, descri
 from analysis.problem_names import PROBLEMS_IN_PROSE
 from analysis.replication import PAPER_SETTINGS, UNALTERED
 from success_rates.stats.comparison import compare
-from success_rates.wording import count, limits, listing, number, p_equals
+from success_rates.wording import count, limits, listing, p_equals
 
 
 def overview(effects: pd.DataFrame) -> str:
@@ -48,10 +48,13 @@ def standing(row: dict[Any, Any]) -> str:
         return f"{text}The paper's setting is not in the grid."
     text += (
         f"The paper's, {describe(PAPER_SETTINGS[row['problem']])}, has {row['baseline_rate']:.3f}, "
-        f"with {_amount(row['better'])} clearly better and {_amount(row['worse'])} clearly worse. "
-        f"The best of the others differs from it by {number(row['gain'], '+.3f')}, with the 95% "
-        f"interval {limits(row['gain_lower'], row['gain_upper'], '+.3f')}."
+        f"with {_amount(row['better'])} clearly better and {_amount(row['worse'])} clearly worse."
     )
+    if row["baseline_rank"] > 1:
+        text += (
+            f" Changing to the best setting raises the rate by {row['gain']:.3f} (95% interval "
+            f"{limits(row['gain_lower'], row['gain_upper'], '+.3f')})."
+        )
     trends = [
         f"as the {name} grows, the rate {row[column]}"
         for name, column in (
@@ -106,8 +109,7 @@ def caveats(effects: pd.DataFrame, cells: pd.DataFrame) -> list[str]:
         precision = (
             "Each setting was run until its 95% interval was within "
             f"{listing(f'±{half_width:g}' for half_width in sought)}, or its runs were used up, "
-            f"which took {runs} runs. Stopping by precision biases a rate slightly towards 0 or "
-            "1, and makes the confidence levels approximate."
+            f"which took {runs} runs. The comparisons allow for that way of stopping."
         )
     if len(least := cells["fewest_runs_sought"].dropna()):
         precision += (

@@ -5,9 +5,8 @@ import math
 import pandas as pd
 
 from analysis.exact_grids import ALPHA
-from analysis.replication import RESOLUTION, UNALTERED, Agreement, agreement, in_words
-from success_rates.stats.comparison import holm
-from success_rates.wording import count, limits, number, p_equals, p_value
+from analysis.replication import FOUR_RATES, RESOLUTION, UNALTERED, Agreement, agreement, in_words
+from success_rates.wording import count, limits, number, p_equals
 
 _ANSWERS = {
     Agreement.AGREES: f"agrees with the paper's, to within ±{RESOLUTION}",
@@ -24,30 +23,34 @@ def conclusion(rates: pd.DataFrame) -> str:
     return (
         f"Parity's rate {_ANSWERS[outcome]}: over {count(row['runs'], 'run')} it is "
         f"{row['rate']:.4f} against {row['paper_rate']:.4f}, a difference of "
-        f"{number(row['difference'], '+.4f')} with the 95% interval "
+        f"{number(row['difference'], '+.4f')} with the interval "
         f"{limits(row['difference_lower'], row['difference_upper'], '+.4f')}."
     )
 
 
-def remaining_doubt(rates: pd.DataFrame, parts: pd.DataFrame) -> str:
-    """Nothing, unless the difference is significant when parity is tested alone."""
-    compared = rates[rates["altered_settings"] == UNALTERED]
-    if "parity" not in compared.index or compared["p_value"]["parity"] >= ALPHA:
+def lean(rates: pd.DataFrame) -> str:
+    """Which way ours departs from the paper's, if a test of parity alone is significant."""
+    row = rates.to_dict("index")["parity"]
+    if row["altered_settings"] != UNALTERED or row["p_value"] >= ALPHA:
         return ""
-    row = compared.to_dict("index")["parity"]
-    adjusted = holm(compared["p_value"])[list(compared.index).index("parity")]
+    verb = "is" if FOUR_RATES.significant(row["p_value"]) else "may still be a little"
     side = "higher" if row["difference"] > 0 else "lower"
-    text = (
-        f"Ours {'is' if adjusted < ALPHA else 'may still be a little'} {side} "
-        f"({p_equals(row['p_value'])}, or {p_value(adjusted)} after Holm's adjustment)"
-    )
-    causes = [f"chance in the paper's {row['paper_runs']:,} runs"] if adjusted >= ALPHA else []
+    return f"Ours {verb} {side}: tested alone, parity has {p_equals(row['p_value'])}."
+
+
+def remaining_doubt(rates: pd.DataFrame, parts: pd.DataFrame) -> str:
+    """`lean`, with its possible causes."""
+    if not (text := lean(rates)):
+        return ""
+    row = rates.to_dict("index")["parity"]
+    differs = FOUR_RATES.significant(row["p_value"])
+    causes = [] if differs else [f"chance in the paper's {row['paper_runs']:,} runs"]
     sooner = parts[parts["generation"] < parts["generation"].max()]
     causes += [
         f"one generation fewer in the paper, at which ours is {rate:.4f}"
         for rate in sooner["rate"][sooner["p_value"] >= ALPHA]
     ]
-    return text + (f", which could be due to {', or to '.join(causes)}." if causes else ".")
+    return f"{text} That could be due to {', or to '.join(causes)}." if causes else text
 
 
 def first_block(parts: pd.DataFrame) -> str:

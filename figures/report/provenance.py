@@ -76,12 +76,14 @@ def bank_table(sources: Sources) -> PrintedTable:
             else "not checked" * bool(archived)
             for engine in ("", "deap_")
         ]
-        rows.append([_description(name, banks), origin, f"{_runs(banks):,}", *replays])
+        rows.append(
+            [_description(name, banks), origin, _made_by(banks), f"{_runs(banks):,}", *replays]
+        )
     return PrintedTable(
-        ["Experiment", "Origin", "Runs", "compiled engine", "DEAP"],
+        ["Experiment", "Origin", "Version", "Runs", "compiled engine", "DEAP"],
         rows,
         text_columns=2,
-        groups=[("", 3), ("Identical when evolved again", 2)],
+        groups=[("", 4), ("Identical when evolved again", 2)],
     )
 
 
@@ -92,6 +94,7 @@ def software(banks: Mapping[str, Bank]) -> dict[str, str]:
     for one in about:
         for package, used in one["versions"].items():
             versions.setdefault(package, set()).update(used.split(", "))
+    del versions["success-rates"]  # `bank_table` gives it for each experiment
     evolved_with = [(package, " or ".join(sorted(used))) for package, used in versions.items()]
     # After the comma, a platform has a digest that is only for the archive's check.
     systems = {name.partition(",")[0] for one in about for name in one["platforms"]}
@@ -126,6 +129,12 @@ def _description(name: str, banks: list[Bank]) -> str:
         return name
     altered = departures(problem, banks[0].metadata["settings"])
     return PROBLEM_NAMES[problem] + ("" if altered == UNALTERED else f", {in_words(altered)}")
+
+
+def _made_by(banks: list[Bank]) -> str:
+    """The versions of success-rates that evolved these runs."""
+    recorded = (bank.metadata["versions"]["success-rates"].split(", ") for bank in banks)
+    return ", ".join(sorted(set().union(*recorded)))
 
 
 def _by_origin(banks: Iterable[Bank]) -> tuple[list[Bank], list[Bank]]:

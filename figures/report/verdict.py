@@ -100,6 +100,7 @@ def rate_rows(sources: Sources) -> list[dict[Any, Any]]:
     rates = rates_by_problem(sources)
     readings = sources.numbers("sensitivity").drop_duplicates("bank").set_index("bank")
     ant, multiplexer = (readings.loc[name] for name in ("ant-progn4", "multiplexer-1024"))
+    of_parity = parity.lean(rates), rates["first_runs"]["parity"]
     caveats = {
         "ant": (
             f"This is without Progn4, which the paper prints among the functions. {_under(ant)}",
@@ -110,7 +111,7 @@ def rate_rows(sources: Sources) -> list[dict[Any, Any]]:
             f"not ECJ's default. {_under(multiplexer)}",
             "sensitivity",
         ),
-        "parity": (rates["first_runs"]["parity"], "parity_rate"),
+        "parity": (" ".join(filter(None, of_parity)), "parity_rate"),
     }
     rows = []
     for problem, row in rates.assign(agreement=agreement(rates)).to_dict("index").items():

@@ -34,6 +34,7 @@ class TargetPlan:
             *(outputs([needed])[0] for needed in target.needs),
             *code_inputs(target.module, "figures.output"),
             *map(str, sorted(layout.PRINTED_VALUES.glob("*.csv"))),
+            *(str(layout.HOME / file) for file in target.data),
             self.request(target).inputs,
         ]
 

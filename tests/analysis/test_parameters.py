@@ -3,11 +3,11 @@ from itertools import product
 import numpy as np
 import pyarrow as pa
 import pytest
-from statsmodels.stats.proportion import confint_proportions_2indep
 
 from analysis.parameters import cell_rates, effects, neighbours, with_large_bank, wrong_or_tied
 from analysis.replication import PAPER_SETTINGS
 from success_rates.banks.format import Bank
+from success_rates.stats.comparison import compare
 
 GRID = list(product([62, 125, 250, 500, 1000, 2000, 4000], [2, 4, 7]))
 PAPERS = GRID.index((500, 7))
@@ -43,7 +43,7 @@ def test_the_gain_of_the_best_has_an_interval_for_twenty_comparisons():
     successes = np.full(21, 200)
     successes[[0, 1, 2, PAPERS]] = 400, 380, 250, 201
     found = effects(cell_rates("ant", banks_of(successes)))
-    expected = confint_proportions_2indep(400, 1000, 201, 1000, method="newcomb", alpha=0.05 / 20)
+    expected = compare(400, 1000, 201, 1000, alpha=0.05 / 20)[1:3]
     assert (found["gain_lower"], found["gain_upper"]) == pytest.approx(expected)
     assert found["best_setting"] == "population 62, tournament 2"
     assert (found["population_range"], found["tournament_size_range"]) == pytest.approx(
@@ -56,6 +56,12 @@ def test_the_gain_of_the_best_has_an_interval_for_twenty_comparisons():
         0,
         2,
     ]
+
+
+def test_cells_that_stopped_at_a_width_are_compared_more_strictly():
+    banks = [bank.noting(stopping={"half_width": 0.03}) for bank in banks_of([400] + [200] * 20)]
+    expected = compare(400, 1000, 200, 1000, alpha=0.05 / 20 * 2 / 3).lower
+    assert effects(cell_rates("ant", banks))["gain_lower"] == pytest.approx(expected)
 
 
 def test_wrong_rankings_are_averaged_over_the_neighbours_that_differ():
@@ -73,7 +79,8 @@ def test_wrong_rankings_are_averaged_over_the_neighbours_that_differ():
         ([100, 150, 200, 250, 300, 350, 400], "rises"),
         ([400, 390, 300, 250, 200, 150, 100], "falls"),
         ([100, 200, 300, 400, 450, 440, 100], "peaks near 1,000"),
-        ([100, 200, 300, 400, 450, 440, 430], "rises"),
+        ([100, 200, 300, 400, 450, 440, 430], "rises up to 1,000"),
+        ([380, 400, 390, 250, 200, 150, 100], "falls after 125"),
         ([200, 210, 190, 220, 200, 215, 195], "shows no trend"),
     ],
 )

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 from scipy.stats import fisher_exact
 
-from analysis.replication import PAPER_SETTINGS, against_paper, in_words
+from analysis.replication import PAPER_SETTINGS, against_paper, agreement, in_words
 from gp_problems.catalogue import recorded_settings
 from success_rates.banks.format import Bank
 
@@ -23,7 +23,16 @@ def test_the_difference_is_ours_minus_the_papers_and_both_are_samples():
     assert row["difference"] == pytest.approx(0.08 - 0.061)
     assert 0 < row["difference_lower"] < row["difference"] < row["difference_upper"]
     assert row["p_value"] == pytest.approx(fisher_exact([[400, 4600], [305, 4695]]).pvalue)
+    assert row["p_adjusted"] == pytest.approx(4 * row["p_value"])
     assert row["altered_settings"] == "none"
+
+
+def test_a_rate_differs_just_when_its_interval_excludes_0():
+    banks = (parity_bank(successes, 5000) for successes in range(200, 420, 3))
+    rates = pd.DataFrame(against_paper(bank, "parity", PRINTED) for bank in banks)
+    excludes = (rates["difference_lower"] > 0) | (rates["difference_upper"] < 0)
+    assert 0 < excludes.sum() < len(rates)
+    assert (agreement(rates) == "differs").equals(excludes)
 
 
 def test_altered_settings_are_named():

@@ -44,7 +44,8 @@ def artificial_bank(problem, runs, rate, *, error=None, **changes):
     platforms = [f"{HOSTILE}, maths 256bda5b"]
     about = {"experiment": problem, "problem": problem, "settings": settings, "seed": 1}
     about |= {"protocol": 1, "history": error is not None, "origin": "evolved"}
-    about |= {"engines": ["compiled"], "versions": {"deap": "1.4"}, "platforms": platforms}
+    versions = {"deap": "1.4", "success-rates": "0.2.0"}
+    about |= {"engines": ["compiled"], "versions": versions, "platforms": platforms}
     return Bank(pa.Table.from_pandas(records), about)
 
 
@@ -93,6 +94,7 @@ def sources(tmp_path_factory):
     banks = {problem: artificial_bank(problem, 5000, rate) for problem, rate in rates.items()}
     check = {"replayed": 50, "identical": 49, "deap_replayed": 3, "deap_identical": 2}
     banks["ant"].metadata.update(origin="archive", archive_check=check)
+    banks["ant"].metadata["versions"]["success-rates"] = "0.1.0"
     banks["ant-progn4"] = artificial_bank("ant", 200, 0.02, progn4=True)
     banks["multiplexer-1024"] = artificial_bank("multiplexer", 200, 1, population=1024)
     banks["olson-a"] = artificial_bank("ant", 400, 0.1, error=20)

@@ -22,6 +22,7 @@ pytestmark = [
 ]
 
 GEOMETRY = Path(__file__).with_name("table_geometry.js").read_text()
+OVERLAPS = Path(__file__).with_name("table_overlaps.js").read_text()
 WIDTHS = {"wide": 1280, "phone": 390, "print": 658}  # A4 within the page's margins
 ALGORITHMS = [*(f"Variant {n}" for n in range(12)), "EA", "(1+(λ,λ)) GA with self-adjusting rates"]
 # How many columns name a row. In the other tables it is one.
@@ -127,6 +128,23 @@ def test_tables_keep_their_rows_names_and_show_every_number_whole(show, name, me
                 faults.add(f"{table} never shows a value")
     assert not faults, sorted(faults)
     assert page.evaluate("document.documentElement.scrollWidth") <= WIDTHS[medium]
+
+
+@pytest.mark.parametrize(("name", "medium"), [*product(NAME_COLUMNS, ["wide", "phone"])])
+def test_a_scrolled_tables_headings_stay_in_view_and_apart(show, name, medium):
+    boxes = show(name, medium).locator(".scrolls").all()
+    faults = {box.get_attribute("aria-label"): box.evaluate(OVERLAPS) for box in boxes}
+    assert faults
+    assert not any(faults.values()), faults
+
+
+def test_the_first_screen_has_the_four_rates_and_leads_to_the_number_of_runs(show):
+    page = show("report", "wide")
+    rows = page.locator(".rates tr.opens").all()
+    assert len(rows) == 4
+    for part in [*rows, page.locator('header a[href="#about-planning"]')]:
+        box = part.bounding_box()
+        assert box["y"] + box["height"] <= page.viewport_size["height"]
 
 
 def test_in_print_each_of_14_algorithms_stands_by_its_numbers(show):

@@ -124,8 +124,8 @@ def test_provenance_is_that_of_the_banks(ordinary):
     text = text_of(ordinary)
     assert "It gave this page 5,000 different runs" in text
     assert "50 of these were evolved again, and 49 came out identical" in text
-    assert "Artificial ant archive 5,000 49 of 50 2 of 3" in text
-    assert "Regression, grid of 4 settings evolved 4,000" in text
+    assert "Artificial ant archive 0.1.0 5,000 49 of 50 2 of 3" in text
+    assert "Regression, grid of 4 settings evolved 0.2.0 4,000" in text
 
 
 def test_the_verdict_is_true_for_the_banks_at_hand(ordinary, degenerate):
@@ -195,7 +195,7 @@ def test_the_caveats_stand_beside_the_rates(ordinary):
     assert "With Progn4 the rate is 0.020, which differs" in table
     assert "0.0695<small>20,000 runs" in table
     assert "They give 0.0610, and by themselves would agree" in table
-    assert "We ran more after seeing them" in table
+    assert "The further runs were not planned" in table
     assert 'href="#about-parity_rate"' in table
 
 
@@ -233,9 +233,23 @@ def test_headline_claim_and_section_give_parity_one_answer_from_all_its_runs(
 
 
 def test_the_first_screen_counts_the_failed_claims_and_leads_to_the_map(ordinary):
-    screen = re.search('<ul class="headlines">.*?</ul>', page_of(ordinary), re.DOTALL)[0]
+    screen = re.search('<section id="verdict".*?<h3>', page_of(ordinary), re.DOTALL)[0]
     assert "15 claims, 7 fail and 2 hold only in part" in screen
     assert 'href="#about-parameters"' in screen
+
+
+def test_the_advice_is_what_its_commands_print(ordinary, command):
+    text = text_of(ordinary)
+    assert "93 runs give it to ±0.1, 381 to ±0.05, and 2,398 to ±0.02." in text
+    printed = {}
+    for line in re.findall("<dd><code>success-rates (.*?)</code>", page_of(ordinary)):
+        result = command(*line.split(), "--format", "csv")
+        assert result.status == 0
+        printed[line.split()[0]] = result.rows[0]
+    assert set(printed) == {"plan", "interval", "compare"}
+    row = printed["interval"]
+    assert f"{row['successes']} of {row['runs']} independent runs" in text
+    assert f"interval, {float(row['lower']):.2f} to {float(row['upper']):.2f})" in text
 
 
 def test_runs_that_two_banks_share_are_counted_once(sources):

@@ -9,14 +9,19 @@ import numpy as np
 import pytest
 import yaml
 from PIL import Image
+from scipy import stats
 
-from figures.extras import koza_effort, sensitivity
+from analysis.sample_sizes import printed_sample_sizes
+from figures.extras import sensitivity
 from figures.olson.plots import olson1, olson2, olson4, olson5
-from figures.paper import table1, table2
+from figures.paper import table1, table2, table3
 from figures.targets import PAPER_BANKS, TARGETS
 from figures.workflow.plan import TargetPlan
 from gp_problems.catalogue import described
+from success_rates.banks.format import read_bank
+from success_rates.render.markup import latex, markdown
 from success_rates.workflow.config import load_config
+from success_rates.workflow.layout import HOME
 
 TABLES = [target for target in TARGETS.values() if target.kind == "table"]
 FIGURES = [target for target in TARGETS.values() if target.kind == "figure"]
@@ -148,6 +153,35 @@ def test_table_3_from_the_papers_counts_has_the_papers_limits(ordinary):
     assert parity[["difference", "p_value"]].drop_duplicates().to_numpy().tolist() == [[0, 1]]
 
 
+def test_table_3_gives_paritys_further_runs_only_if_they_continue_its_own(sources):
+    archived = read_bank(HOME / "data/banks/parity.parquet")
+    table = table3.layout(table3.make(replace(sources, banks=sources.banks | {"parity": archived})))
+    for written in (markdown(table), latex(table)):
+        assert "first 5,000 of the 50,000 runs" in written
+        assert "0.0699, which is not shown to differ" in written
+    note = table3.layout(table3.make(sources)).note
+    assert "50,000" not in note
+    assert "a longer bank" in note
+
+
+def test_the_runs_needed_are_equation_9_rounded_up(ordinary):
+    needed = ordinary.numbers("runs_needed")
+    printed = printed_sample_sizes(needed["rate"], needed["half_width"])["wilson"]
+    assert needed["runs"].tolist() == np.ceil(printed).tolist()
+
+
+def test_a_rate_that_is_told_apart_is_the_least_that_scipys_test_finds_often_enough(ordinary):
+    def power(rate, other, runs=30):
+        lower, higher = (stats.binom.pmf(range(runs + 1), runs, p) for p in (rate, other))
+        return sum(
+            lower[i] * higher[j] * (stats.fisher_exact([[i, runs - i], [j, runs - j]])[1] < 0.05)
+            for i, j in product(range(runs + 1), repeat=2)
+        )
+
+    [least] = ordinary.numbers("rates_told_apart").query("runs == 30 and rate == 0.3").higher_rate
+    assert power(0.3, least - 0.01) < 0.8 <= power(0.3, least)
+
+
 def test_table_4_says_where_blocks_are_too_few(ordinary):
     rows = (ordinary.results / "tables/table4.md").read_text(encoding="utf-8").splitlines()
     assert rows[2].startswith("| Artificial ant | 15 |")
@@ -175,15 +209,6 @@ def test_sensitivity_says_which_rows_are_the_printed_reading(sources):
     rows = sensitivity.layout(sensitivity.make(sources)).rows
     printed = [settings for _, settings, reading, *_ in rows if "as printed" in reading]
     assert printed == ["with Progn4", "population 500", "", ""]
-
-
-def test_an_effort_that_rests_on_a_handful_of_successes_says_so(sources, make_bank):
-    lucky = make_bank("ant", 150, 0.04)
-    lucky.records["success_generation"] = [0, 48, 49, 50, 50, 50] + [np.nan] * 144
-    banks = {problem: make_bank(problem, 100, 0.9, generations=0) for problem in PAPER_BANKS}
-    table = koza_effort.layout(koza_effort.make(replace(sources, banks=banks | {"ant": lucky})))
-    assert table.rows[0][:4] == ["Artificial ant", "50", "0", "1"]
-    assert "For the ant, the whole bank's effort rests on a mere handful" in table.note
 
 
 def test_olsons_two_pairs_point_opposite_ways(sources):
