@@ -6,7 +6,7 @@ import pandas as pd
 from analysis.claims.verdicts import Finding, Verdict, graded, strict
 from analysis.exact_grids import ALPHA
 from analysis.problem_names import PROBLEMS_IN_PROSE
-from analysis.replication import FOUR_RATES, RESOLUTION, Agreement, agreement
+from analysis.replication import RESOLUTION, Agreement, agreement
 from analysis.resampling import rms_difference
 from success_rates.stats.comparison import Family
 from success_rates.wording import count, listing, p_equals, p_value
@@ -31,10 +31,10 @@ def rates_reproduce(rates: pd.DataFrame) -> Finding:
         if (outcomes == outcome).any()
     ]
     if (compared := rates[outcomes != Agreement.ALTERED]).size:
-        least = compared["p_value"].min()
+        least, adjusted = compared[["p_value", "p_adjusted"]].min()
         sentences.append(
             f"The largest difference is {compared['difference'].abs().max():.4f}. The smallest "
-            f"p-value is {p_value(least)}, or {p_value(FOUR_RATES.adjusted(least))} when adjusted "
+            f"p-value is {p_value(least)}, or {p_value(adjusted)} when adjusted "
             "for the four problems."
         )
     sentences += filter(None, rates.get("first_runs", ()))
