@@ -78,14 +78,17 @@ def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparisons:
     difference = (shares * leads).sum(axis=1)
     corrected = difference - (shares / np.minimum(n1, n2)).max(axis=1) / 2
 
-    # Assuming one common difference lets the larger side dictate the smaller one's rates, which
-    # can understate the variance many times over. Where it does, the problems' own differences are
-    # tried too, all shifted alike to give the candidate.
-    varied = shares * ((k1 + k2 > 0) & (k1 + k2 < n1 + n2))
+    # Assuming one common difference lets the sides with many runs dictate the rates of those with
+    # few, which can understate the variance many times over, unless all runs weigh the same. Where
+    # it does, the problems' own differences are tried too, all shifted alike to give the candidate.
+    varied = shares * ((k1 + k2 > 0) & (k1 + k2 < n1 + n2) | (np.minimum(n1, n2) < 2))
     varied_share = np.maximum(varied.sum(axis=1), 1e-300)
+    run_weights = np.hstack([varied / n1, varied / n2])
+    lightest = run_weights.min(axis=1, where=run_weights > 0, initial=1)
+    is_uneven = ~np.isclose(lightest, run_weights.max(axis=1), atol=0)
     common = _variance(tables, varied, (difference / varied_share)[:, None])
-    is_uneven = _variance(tables, varied, leads, common=False) > _HARMLESS_EXCESS * common
-    is_uneven &= (np.count_nonzero(varied, axis=1) > 1) & (varied * (n1 != n2)).any(axis=1)
+    is_uneven &= _variance(tables, varied, leads, common=False) > _HARMLESS_EXCESS * common
+    is_uneven &= np.count_nonzero(varied, axis=1) > 1
 
     def deviation(candidates: Floats, cases: np.ndarray) -> Floats:
         variance = _variance(tables[:, cases], shares[cases], candidates[:, None])
@@ -150,6 +153,10 @@ def _variance(tables: Floats, shares: Floats, difference: Floats, common: bool =
     root = np.where(difference == 0, successes / runs, root)  # free of rounding
     rate2 = np.clip(root, np.maximum(0, -difference), np.minimum(1, 1 - difference))
     rate1 = rate2 + difference
+    rates, sizes = np.array([rate1, rate2]), np.array([n1, n2])
     # Each fitted rate costs a run: a common difference leaves one rate to fit, and otherwise two.
-    n1, n2 = (n * (runs - 1) / runs if common else np.maximum(n - 1, 1) for n in (n1, n2))
-    return (shares**2 * (rate1 * (1 - rate1) / n1 + rate2 * (1 - rate2) / n2)).sum(axis=1)
+    if common:
+        variances = rates * (1 - rates) / sizes * runs / (runs - 1)
+    else:  # a single run shows no spread, so it gets the most that is possible
+        variances = np.where(sizes < 2, 0.25, rates * (1 - rates)) / np.maximum(sizes - 1, 1)
+    return (shares**2 * variances).sum(axis=(0, 2))

@@ -11,7 +11,7 @@ from scipy.special import betaincinv
 from success_rates.stats.arguments import Floats, checked_counts, flag, fraction, whole_number
 from success_rates.stats.bounded import chance_of_mean_below, lowest_mean, tally
 from success_rates.stats.comparison import Comparison, settled
-from success_rates.stats.intervals import Estimate
+from success_rates.stats.intervals import Estimate, critical_z
 from success_rates.stats.overall import stratified
 
 
@@ -59,10 +59,12 @@ def task_rate(
     rates, attempts = _pass_rates(successes, trials, pass_at)
     rate = float(rates.mean())
     if flag(these_tasks, "these_tasks"):
-        # Clopper-Pearson, for as many runs of one task as would vary at least as much.
-        runs = rates.size**2 / (1 / attempts).sum()
-        k = runs * np.array([rate, 1 - rate])
-        limits = np.where(k > 0, betaincinv(k, runs - k + 1, alpha / 2), 0)
+        # The mean varies no more than if all tasks had its rate and the fewest attempts, nor than
+        # if each had a rate of ½. The second bound spares the rest when one task has few trials.
+        runs, sides = rates.size * attempts.min(), np.array([rate, 1 - rate])
+        limits = np.where(sides > 0, betaincinv(runs * sides, runs * (1 - sides) + 1, alpha / 2), 0)
+        reach = critical_z(alpha) * np.sqrt((1 / attempts).sum()) / (2 * rates.size) + 0.5 / runs
+        limits = np.maximum(limits, sides - reach)
     else:
         values, counts = tally(rates)
         limits = lowest_mean(np.array([values, 1 - values]), counts, 0, alpha)
@@ -110,8 +112,13 @@ def compare_tasks(
     if flag(these_tasks, "these_tasks"):
         tables = np.array([[first * n1], [n1], [second * n2], [n2]])
         return stratified(tables, np.ones((1, first.size)), alpha).one()
-    difference = float((first - second).mean())
-    values, counts = tally(np.round(first - second, 12))  # 0.3 − 0.2 is 0.2 − 0.1
+    return compare_task_leads(first - second, alpha)
+
+
+def compare_task_leads(leads: ArrayLike, alpha: float = 0.05) -> Comparison:
+    """The mean lead on tasks like these, from each task's lead between −1 and 1."""
+    difference = float(np.mean(np.asarray(leads)))
+    values, counts = tally(np.round(np.asarray(leads, float), 12))  # 0.3 − 0.2 is 0.2 − 0.1
     both_ways = np.array([values, -values])
     lower, opposite = lowest_mean(both_ways, counts, -1, alpha)
     tail = chance_of_mean_below(both_ways[int(difference < 0)], counts, -1, 0)
