@@ -5,9 +5,8 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
-from gp_problems import algorithm as protocol
 from gp_problems import costs, deap_engine
-from gp_problems.algorithm import MAX_GENERATIONS, Algorithm
+from gp_problems.algorithm import FUNCTION_POINT_RATE, MAX_GENERATIONS, Algorithm
 from gp_problems.ant import Ant
 from gp_problems.history import History
 from gp_problems.multiplexer import Multiplexer
@@ -40,12 +39,13 @@ def evolver(problem: str, settings: Chosen, engine: str) -> Callable[[int], Hist
 
 def described(problem: str, settings: Chosen) -> dict[str, Any]:
     """The settings, and what the protocol fixes."""
-    primitives = configure(problem, settings)[0].primitive_set()
+    task, algorithm = configure(problem, settings)
+    primitives = task.primitive_set()
     return {
         **recorded_settings(problem, settings),
-        "min_initial_depth": protocol.MIN_INITIAL_DEPTH,
-        "max_initial_depth": protocol.MAX_INITIAL_DEPTH,
-        "function_point_rate": protocol.FUNCTION_POINT_RATE,
+        "min_initial_depth": algorithm.initial_depth[0],
+        "max_initial_depth": algorithm.initial_depth[1],
+        "function_point_rate": FUNCTION_POINT_RATE,
         "terminals": [terminal.format() for terminal in terminals_of(primitives)],
         "functions": [plain_name(function.name) for function in functions_of(primitives)],
     }

@@ -52,6 +52,10 @@ class Problem(Settings, ABC):
         """On how many cases a program is tried."""
         return 1
 
+    def constant_range(self) -> tuple[float, float] | None:
+        """From where random constants are drawn, if its trees have any."""
+        return None
+
     def is_solved(self, error: float) -> bool:
         return error == 0
 

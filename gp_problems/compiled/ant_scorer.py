@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gp_problems.algorithm import MAX_INITIAL_DEPTH, Algorithm
+from gp_problems.algorithm import Algorithm
 from gp_problems.ant import FOOD, Ant
 from gp_problems.compiled.ant_machines import (
     FIRST_MACHINE,
@@ -36,7 +36,7 @@ class WalkScorer(Scorer):
     def __init__(self, problem: Ant, algorithm: Algorithm) -> None:
         population = algorithm.population
         names = [function.name for function in functions_of(problem.primitive_set())]
-        self.wiring = Wiring.of(names, max(algorithm.max_depth, MAX_INITIAL_DEPTH))
+        self.wiring = Wiring.of(names, algorithm.deepest)
         self.lanes = Lanes.of(problem.steps - 1)  # the very last step eats nothing
         self.ants, self.spare = Ants.of(population), Ants.of(population)
         self.pool = np.zeros(SMALLEST_POOL + 2 * WIDTH, np.uint32)

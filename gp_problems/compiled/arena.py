@@ -1,8 +1,8 @@
 """Trees as immutable nodes in one array, shared between parents and children.
 
 A tree is the index of its root. Node 0 is the empty node that stands in unused child slots, and
-each terminal exists once, after it. A node always comes after its children, so one sweep over the
-array can evaluate, or move, them all.
+each terminal exists once, after it. Random constants are made as function nodes are. A node always
+comes after its children, so one sweep over the array can evaluate, or move, them all.
 """
 
 import math
@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from gp_problems.compiled.jit import inline, kernel, unsigned
+from gp_problems.compiled.jit import either, inline, kernel, unsigned
+from gp_problems.primitives import Primitives
+from gp_problems.problem import terminals_of
 
 MAX_ARITY = 4
 FUNCTIONS, TERMINALS = 0, 1  # the two kinds of node, and their places in `count`
@@ -23,6 +25,7 @@ NODE = np.dtype(
         "offsets": [0, 16, 16, 24, 28],
     }
 )
+NUMBERS, ARITIES, SIZES, LEVELS, SUBTREES = range(5)  # the rows of `Arena.spell`
 
 CACHE_LINE = 64
 FIRST_LIMIT = 16 << 20  # bytes, with the scorer's: a run with a population of 500 seldom fills it
@@ -37,7 +40,12 @@ class Arena:
     written take no memory.
     """
 
-    def __init__(self, functions: int, terminals: int, scorer_bytes_per_node: int) -> None:
+    def __init__(self, primitives: Primitives, scorer_bytes_per_node: int) -> None:
+        functions, terminals = len(primitives.functions), len(terminals_of(primitives.deap_set))
+        # Kernels are compiled for a tuple's length, which unrolls their loops over a node's slots.
+        self.slots = tuple(range(max(2, *primitives.arities)))
+        self.constants = np.zeros(0)  # the value of each random constant, by its `primitive`
+        self._spelled = np.empty(0, np.int64)
         self.first_limit = FIRST_LIMIT // (NODE.itemsize + scorer_bytes_per_node)
         self.first_function_node = 1 + terminals
         self.nodes = np.zeros(self.first_function_node, NODE)
@@ -54,6 +62,19 @@ class Arena:
         if self.used + extra > MOST_NODES:
             raise MemoryError
         self.nodes = with_room(self.nodes, self.used + extra, keep=self.used)
+
+    def spell(self, roots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """These trees' nodes as columns, in prefix order, and where each tree starts.
+
+        The next call overwrites them. Root 0 takes no columns.
+        """
+        starts = np.zeros(len(roots) + 1, np.int64)
+        starts[1:] = sizes_of(self.nodes["counts"][roots]).cumsum()
+        cells = (SUBTREES + 1) * (starts.item(-1) + 1)
+        self._spelled = with_room(self._spelled, cells)
+        trees = self._spelled[:cells].reshape(SUBTREES + 1, -1)
+        _spell(self.nodes, roots, starts, trees, self.slots)
+        return trees, starts
 
     def is_full(self) -> bool:
         return self.used > self.limit
@@ -95,6 +116,13 @@ def of_kind(both_counts: int, kind: int) -> int:
     return both_counts >> 32 * kind & 0xFFFFFFFF
 
 
+def sizes_of(both_counts: Any) -> Any:
+    return (both_counts & 0xFFFFFFFF) + (both_counts >> 32)
+
+
+size_of = inline(sizes_of)
+
+
 @inline
 def count(nodes: np.ndarray, node: int, kind: int) -> int:
     return int(np.int64(nodes[unsigned(node)].count[unsigned(kind)]))
@@ -106,17 +134,25 @@ def child(nodes: np.ndarray, node: int, slot: int) -> int:
 
 
 @kernel
-def write_prefix(nodes: np.ndarray, root: int, primitives: np.ndarray) -> None:
-    """Spell a tree out as DEAP stores it, into an array of the tree's size."""
-    primitives[0] = root
-    for position in range(len(primitives)):  # a cell holds its node until its turn comes
-        node = primitives[position]
-        primitives[position] = nodes[node].primitive
-        following = position + 1
-        for below in nodes[node].children:
-            if below:
-                primitives[following] = below
-                following += count(nodes, below, FUNCTIONS) + count(nodes, below, TERMINALS)
+def _spell(
+    nodes: np.ndarray,
+    roots: np.ndarray,
+    starts: np.ndarray,
+    trees: np.ndarray,
+    slots: tuple[int, ...],
+) -> None:
+    subtrees, levels, spare = trees[SUBTREES], trees[LEVELS], trees.shape[1] - 1
+    for tree in range(len(roots)):
+        subtrees[starts[tree]], levels[starts[tree]] = roots[tree], 0
+        for position in range(unsigned(starts[tree]), unsigned(starts[tree + 1])):
+            node, level, following, arity = subtrees[position], levels[position], position + 1, 0
+            for slot in range(len(slots)):  # an empty slot writes to the spare column
+                below = child(nodes, node, slot)
+                place = unsigned(either(below != 0, np.int64(following), spare))
+                subtrees[place], levels[place] = below, level + 1
+                following, arity = following + size_of(counts(nodes, below)), arity + (below != 0)
+            trees[NUMBERS, position] = nodes[unsigned(node)].primitive
+            trees[ARITIES, position], trees[SIZES, position] = arity, following - position
 
 
 @kernel

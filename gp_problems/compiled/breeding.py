@@ -4,14 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from gp_problems.algorithm import MAX_INITIAL_DEPTH, MUTATION_DEPTH, Algorithm
-from gp_problems.compiled.arena import Arena
+from gp_problems.algorithm import MUTATION_DEPTH, Algorithm
+from gp_problems.compiled.arena import FUNCTIONS, Arena
 from gp_problems.compiled.brood import BIRTH, Brood, build, renumber
+from gp_problems.compiled.grafting import Grafter
 from gp_problems.compiled.initialization import Grammar, largest_tree
-from gp_problems.compiled.jit import inline, kernel, pinned, unsigned
+from gp_problems.compiled.jit import kernel, pinned, unsigned
 from gp_problems.compiled.selection import select
 from gp_problems.compiled.twister import uniform
 from gp_problems.compiled.variation import (
+    BY_HOOK,
     POINT,
     Plan,
     crossover,
@@ -20,43 +22,60 @@ from gp_problems.compiled.variation import (
     record_births,
     reproduction,
 )
+from gp_problems.hooks import Hook
+from gp_problems.primitives import Primitives
+
+OWN_CROSSOVER, OWN_MUTATION = BY_HOOK["crossover"], BY_HOOK["mutation"]
 
 
 class Breeder:
     """Holds the present generation, as `brood`, and replaces it by the next."""
 
-    def __init__(self, algorithm: Algorithm, grammar: Grammar, arena: Arena) -> None:
-        self.algorithm, self.arena, size = algorithm, arena, algorithm.population
-        arity = int(grammar.arities.max())
-        # Kernels are compiled for a tuple's length, which unrolls their loops over a node's slots.
-        self.slots = tuple(range(max(2, arity)))
-        self.longest_path = max(algorithm.max_depth, MAX_INITIAL_DEPTH)
-        new_functions = largest_tree(arity, MUTATION_DEPTH - 1) if algorithm.mutation_rate else 0
-        self.most_new_nodes = size * (self.longest_path + new_functions)
+    def __init__(
+        self, algorithm: Algorithm, primitives: Primitives, grammar: Grammar, arena: Arena
+    ) -> None:
+        self.arena, size = arena, algorithm.population
+        self.longest_path = algorithm.deepest
+        largest = largest_tree(len(arena.slots), MUTATION_DEPTH - (not primitives.constant_range))
+        self.most_new_nodes = size * (self.longest_path + largest * (algorithm.mutation_rate > 0))
+        are_hooks = callable(algorithm.crossover), callable(algorithm.mutation)
+        self.operators = algorithm.crossover_rate, algorithm.mutation_rate, *are_hooks
+        self.limits = algorithm.max_depth, algorithm.most_nodes
         self.lists = np.empty(2 * (size + 1), np.uint32)
         self._breed, self._make_children = pinned(breed), pinned(_make_children)
-        self._build = pinned(build)
+        self._list_parents, self._build = pinned(_list_parents), pinned(build)
         paths = np.zeros((self.longest_path, size + 1), np.uint32)
         self.brood = Brood(np.zeros(size, BIRTH), paths, np.zeros(size, np.uint32))
         self.plan = Plan(self.brood.births, np.zeros(size + 1, POINT), grammar)
+        self.grafters = {
+            name: Grafter(arena, self.plan, primitives.arities, algorithm.max_depth)
+            for name in BY_HOOK
+            if callable(getattr(algorithm, name))
+        }
 
-    def breed(self, stream: np.ndarray, selector: Any, elites: np.ndarray) -> int:
+    def breed(
+        self, stream: np.ndarray, selector: Any, elites: np.ndarray, hooks: dict[str, Hook]
+    ) -> int:
         """Returns the children's total size."""
-        algorithm, arena, brood = self.algorithm, self.arena, self.brood
+        arena, brood, plan = self.arena, self.brood, self.plan
         arena.reserve(self.most_new_nodes)
-        rates = algorithm.crossover_rate, algorithm.mutation_rate
-        used = self._breed(stream, selector, rates, elites, self.plan, arena.nodes, arena.used)
-        arena.used, total_size = self._make_children(
-            arena.nodes, used, brood, self.plan.points, self.lists, algorithm.max_depth, self.slots
+        used = self._breed(stream, selector, self.operators, elites, plan, arena.nodes, arena.used)
+        parents = self.lists[: self._list_parents(plan.points, brood.roots, self.lists)]
+        arena.used = self._build(arena.nodes, used, brood, parents, arena.slots)
+        if self.grafters:
+            trees, starts = arena.spell(brood.roots)
+            for name, grafter in self.grafters.items():
+                grafter.vary(hooks[name], trees, starts)
+        return self._make_children(
+            arena.nodes, brood, plan.points, self.lists, self.limits, arena.slots
         )
-        return total_size
 
     def built(self, individual: int) -> int:
         """The root of one individual's tree."""
         arena, listed = self.arena, self.lists[:1]
         arena.reserve(self.longest_path)
         listed[0] = individual
-        arena.used = self._build(arena.nodes, arena.used, self.brood, listed, self.slots)
+        arena.used = self._build(arena.nodes, arena.used, self.brood, listed, arena.slots)
         return self.brood.roots.item(individual)
 
     def compact(self, kept_root: int) -> int:
@@ -73,54 +92,58 @@ class Breeder:
 def breed(
     stream: np.ndarray,
     selector: Any,
-    rates: tuple[float, float],
+    operators: tuple[float, float, bool, bool],
     elites: np.ndarray,
     plan: Plan,
     nodes: np.ndarray,
     used: int,
 ) -> int:
     """Take a generation's draws into `plan`. Returns the nodes in use, with mutations' trees."""
-    crossover_rate, mutation_rate = rates
+    crossover_rate, mutation_rate, has_own_crossover, has_own_mutation = operators
     points, population = plan.points, len(plan.births)
     places, born = population - len(elites), 0
-    reproduction(points, places, 0)
+    reproduction(points, places, 0, FUNCTIONS)
     while born < places:
         chance = uniform(stream)
         parent = select(selector, stream)
         if chance < crossover_rate:
-            crossover(stream, plan, born, parent, select(selector, stream))
+            mate = select(selector, stream)
+            if has_own_crossover:
+                reproduction(points, born, parent, OWN_CROSSOVER)
+                reproduction(points, born + 1, mate, OWN_CROSSOVER)
+            else:
+                crossover(stream, plan, born, parent, mate)
             born += 1
-        elif chance < crossover_rate + mutation_rate:
-            used = mutation(stream, plan, born, parent, nodes, used)
+        elif chance >= crossover_rate + mutation_rate:
+            reproduction(points, born, parent, FUNCTIONS)
+        elif has_own_mutation:
+            reproduction(points, born, parent, OWN_MUTATION)
         else:
-            reproduction(points, born, parent)
+            used = mutation(stream, plan, born, parent, nodes, used)
         born += 1
     points[population] = points[places]  # a child that found no place makes way for the elites
     if born > places:
         points[places - 1].partner = population
     for rank in range(len(elites)):
-        reproduction(points, places + rank, elites[rank])
+        reproduction(points, places + rank, elites[rank], FUNCTIONS)
     return used
 
 
 @kernel
 def _make_children(
     nodes: np.ndarray,
-    used: int,
     brood: Brood,
     points: np.ndarray,
     lists: np.ndarray,
-    max_depth: int,
+    limits: tuple[int, int],
     slots: tuple[int, ...],
-) -> tuple[int, int]:
-    """Returns the number of nodes then in use, and the children's total size."""
-    parents = _list_parents(points, brood.roots, lists)
-    used = build(nodes, used, brood, lists[:parents], slots)
+) -> int:
+    """Returns their total size."""
     find_points(nodes, brood, points, lists, slots)
-    return used, record_births(nodes, brood, points, max_depth, slots)
+    return record_births(nodes, brood, points, limits, slots)
 
 
-@inline
+@kernel
 def _list_parents(points: np.ndarray, roots: np.ndarray, listed: np.ndarray) -> int:
     """List each parent once, and leave 0 as the root of all who are not parents."""
     for individual in range(len(roots)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gp_problems.compiled.arena import MAX_ARITY, child, counts
+from gp_problems.compiled.arena import MAX_ARITY, child, counts, sizes_of
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
 BIRTH = np.dtype(
@@ -30,8 +30,7 @@ class Brood(NamedTuple):
     roots: np.ndarray  # of the trees built last: generation 0, or the parents
 
     def sizes(self) -> np.ndarray:
-        both_counts = self.births["counts"]
-        return (both_counts & 0xFFFFFFFF) + (both_counts >> 32)
+        return sizes_of(self.births["counts"])
 
 
 @inline

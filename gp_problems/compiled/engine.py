@@ -9,19 +9,18 @@ from deap import gp
 
 from gp_problems.algorithm import Algorithm
 from gp_problems.compiled import twister
-from gp_problems.compiled.arena import Arena, write_prefix
+from gp_problems.compiled.arena import NUMBERS, Arena
 from gp_problems.compiled.breeding import Breeder
 from gp_problems.compiled.brood import BIRTH, Brood, start_from_roots
-from gp_problems.compiled.initialization import Grammar, InitialPopulation
+from gp_problems.compiled.initialization import MAX_POPULATION_NODES, Grammar, InitialPopulation
 from gp_problems.compiled.scorers import make_scorer
 from gp_problems.compiled.selection import Chosen, elites, lexicase_selector, tournament_selector
 from gp_problems.history import History
-from gp_problems.own_selection import Population, choose_parents
-from gp_problems.problem import Problem, functions_of, terminals_of
+from gp_problems.hooks import Population, hooks_of
+from gp_problems.primitives import Primitives
+from gp_problems.problem import Problem
 
-# Keeps every count and index within the 32 bits that it is stored in.
-MAX_POPULATION_NODES = 500_000_000
-REMEDY = "lower population, generations or max_depth"
+REMEDY = "lower population, generations, max_depth or initial_depth, or set max_size"
 NO_ELITES = np.empty(0, np.int64)
 
 
@@ -31,13 +30,11 @@ class CompiledEngine:
     def __init__(self, problem: Problem, algorithm: Algorithm) -> None:
         self.problem, self.algorithm = problem, algorithm
         self.scorer = make_scorer(problem, algorithm)
-        primitive_set = problem.primitive_set()
-        functions, terminals = functions_of(primitive_set), terminals_of(primitive_set)
-        self.primitives = functions + terminals
-        grammar = Grammar.of([node.arity for node in self.primitives])
-        self.arena = Arena(len(functions), len(terminals), self.scorer.bytes_per_node)
-        self.initial_population = InitialPopulation(grammar, algorithm.population)
-        self.breeder = Breeder(algorithm, grammar, self.arena)
+        self.primitives = Primitives(problem)
+        grammar = Grammar.of(self.primitives, algorithm)
+        self.arena = Arena(self.primitives, self.scorer.bytes_per_node)
+        self.initial_population = InitialPopulation(grammar, algorithm)
+        self.breeder = Breeder(algorithm, self.primitives, grammar, self.arena)
         self.tournament, self.errors = tournament_selector(algorithm)
         self.best_root = 0
         self.held_out = problem.held_out()
@@ -52,14 +49,15 @@ class CompiledEngine:
             raise ValueError(f"the run has outgrown this machine's memory: {REMEDY}") from None
 
     def _evolve(self, seed: int) -> History:
-        generator = random.Random(seed)
-        if callable(self.algorithm.selection):
-            self.rng = np.random.default_rng(seed)
+        generator, self.hooks = random.Random(seed), hooks_of(self.algorithm, seed)
+        self.primitives.start_run(seed)
         self.scorer.start_run(generator)
         stream = twister.take_over(generator)
-        best_errors, mean_sizes, lowest_error = [], [], math.inf
+        best_errors, mean_sizes, lowest_error, solved_in = [], [], math.inf, None
         for generation in range(self.algorithm.generations + 1):
             if generation:
+                for hook in self.hooks.values():
+                    hook.generation = generation - 1
                 total_size = self._next_generation(stream, self._selector(generation - 1))
             else:
                 total_size = self._generation_0(stream)
@@ -68,9 +66,11 @@ class CompiledEngine:
             mean_sizes.append(total_size / self.algorithm.population)
             if best_errors[-1] < lowest_error:
                 lowest_error, self.best_root = best_errors[-1], self.breeder.built(champion)
-            if success := self.problem.is_solved(best_errors[-1]):
-                break
-        history = History(success, best_errors, mean_sizes, self._tree(self.best_root))
+            if solved_in is None and self.problem.is_solved(best_errors[-1]):
+                solved_in = generation
+                if self.algorithm.stop_at_success:
+                    break
+        history = History(solved_in, best_errors, mean_sizes, self._tree(self.best_root))
         if self.held_out:
             return self.problem.tested(history, self._test_error(), self.held_out.case_count())
         return history
@@ -79,7 +79,9 @@ class CompiledEngine:
         """Make and score it. Returns its number of nodes, as `_next_generation` does."""
         brood = self.breeder.brood
         self.arena.clear()
-        total_size = _checked(self.initial_population.make(stream, self.arena, brood.roots))
+        total_size = _checked(self.initial_population.draw(stream))
+        self.initial_population.plant(self.arena, brood.roots)
+        self.arena.constants = self.primitives.constants()
         start_from_roots(self.arena.nodes, brood)
         self.scorer.score_initial(self.arena, brood, self.errors)
         return total_size
@@ -87,7 +89,8 @@ class CompiledEngine:
     def _next_generation(self, stream: np.ndarray, selector: Any) -> int:
         count = self.algorithm.elites
         best = elites(self.errors, count) if count else NO_ELITES
-        total_size = _checked(self.breeder.breed(stream, selector, best))
+        total_size = _checked(self.breeder.breed(stream, selector, best, self.hooks))
+        self.arena.constants = self.primitives.constants()
         if self.arena.is_full():
             self.best_root = self.breeder.compact(self.best_root)
         self.scorer.score(self.arena, self.breeder.brood, self.errors)
@@ -101,7 +104,7 @@ class CompiledEngine:
         case_errors = self._case_errors if self.problem.has_cases else None
         population = Population(generation, self.errors, self.breeder.brood.sizes(), case_errors)
         count = algorithm.population - algorithm.elites
-        parents = choose_parents(algorithm.selection, population, count, self.rng)
+        parents = self.hooks["selection"].choose_parents(population, count)
         return Chosen(parents, np.zeros(1, np.int64))
 
     def _case_errors(self) -> np.ndarray:
@@ -117,9 +120,8 @@ class CompiledEngine:
         return error.item()
 
     def _tree(self, root: int) -> gp.PrimitiveTree:
-        numbers = np.empty(sum(self.arena.nodes["count"][root].tolist()), np.uint32)
-        write_prefix(self.arena.nodes, root, numbers)
-        return gp.PrimitiveTree([self.primitives[number] for number in numbers.tolist()])
+        trees, _ = self.arena.spell(np.array([root], np.uint32))
+        return gp.PrimitiveTree(map(self.primitives.node, trees[NUMBERS, :-1].tolist()))
 
 
 def _checked(total_size: int) -> int:

@@ -7,14 +7,17 @@ planted in the arena.
 from typing import NamedTuple, Self
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
-from gp_problems.algorithm import DUPLICATE_RETRIES, MAX_INITIAL_DEPTH, MIN_INITIAL_DEPTH
+from gp_problems.algorithm import DUPLICATE_RETRIES, MUTATION_DEPTH, Algorithm
 from gp_problems.compiled.arena import MAX_ARITY, Arena, counts
 from gp_problems.compiled.jit import either, inline, kernel, unsigned
 from gp_problems.compiled.twister import below, next_word, spare_bits, uniform
+from gp_problems.primitives import Primitives
 
 MAX_PRIMITIVES = 127  # so that a draw, which can be twice as large, fits in a byte
-STACK_SIZE = MAX_ARITY * MAX_INITIAL_DEPTH
+# Keeps every count and index within the 32 bits that it is stored in.
+MAX_POPULATION_NODES = 500_000_000
 
 
 def largest_tree(arity: int, depth: int) -> int:
@@ -22,52 +25,73 @@ def largest_tree(arity: int, depth: int) -> int:
 
 
 class Grammar(NamedTuple):
-    """The primitives by number, functions first, with the space that making a tree needs."""
+    """`Primitives` for kernels, with the space that making a tree needs."""
 
     arities: np.ndarray  # of every byte, as draws are looked up before they are rejected
     functions: int
     primitives: int
+    random_constant: int  # its number, or one that no node has
+    known: np.ndarray
     stack: np.ndarray
     row: np.ndarray  # holds any random tree
 
     @classmethod
-    def of(cls, arities: list[int]) -> Self:
-        padded = np.array(arities + [0] * (256 - len(arities)), np.uint8)
-        stack = np.zeros(MAX_ARITY + STACK_SIZE, np.uint32)
-        row = np.empty(largest_tree(max(arities), MAX_INITIAL_DEPTH), np.uint8)
-        return cls(padded, int(np.count_nonzero(arities)), len(arities), stack, row)
+    def of(cls, primitives: Primitives, algorithm: Algorithm) -> Self:
+        count, depth = len(primitives.listed), max(algorithm.initial_depth[1], MUTATION_DEPTH)
+        return cls(
+            np.pad(primitives.arities, (0, 256 - count)).astype(np.uint8),
+            len(primitives.functions),
+            count,
+            count - bool(primitives.constant_range),
+            primitives.known,
+            stack=np.zeros(MAX_ARITY * (1 + depth), np.uint32),
+            row=np.empty(largest_tree(int(primitives.arities.max()), depth), np.uint8),
+        )
 
 
 class InitialPopulation:
-    def __init__(self, grammar: Grammar, size: int) -> None:
-        self.grammar = grammar
-        self.rows = np.empty(size * len(grammar.row), np.uint8)
+    def __init__(self, grammar: Grammar, algorithm: Algorithm) -> None:
+        size, largest = algorithm.population, len(grammar.row)
+        self.grammar, self.limits = grammar, (*algorithm.initial_depth, algorithm.most_nodes)
+        self.rows = np.empty(min(size * largest, MAX_POPULATION_NODES + largest), np.uint8)
         self.starts = np.zeros(size + 1, np.int64)
         self.seen = np.empty(2 << size.bit_length(), np.int32)
 
-    def make(self, stream: np.ndarray, arena: Arena, roots: np.ndarray) -> int:
-        """Add the trees to the arena and fill in `roots`. Returns their total size."""
+    def draw(self, stream: np.ndarray) -> int:
+        """Returns the trees' total size. It stops short if that passes `MAX_POPULATION_NODES`."""
         self.seen.fill(-1)
-        total_size = initial_population(stream, self.grammar, self.rows, self.starts, self.seen)
-        arena.reserve(total_size)
+        return _draw_all(stream, self.grammar, self.limits, self.rows, self.starts, self.seen)
+
+    def plant(self, arena: Arena, roots: np.ndarray) -> None:
+        arena.reserve(self.starts.item(-1))
         arena.used = _plant_all(
             self.grammar, self.rows, self.starts, arena.nodes, arena.used, roots
         )
-        return total_size
 
 
 @kernel
-def initial_population(
-    stream: np.ndarray, grammar: Grammar, rows: np.ndarray, starts: np.ndarray, seen: np.ndarray
+def _draw_all(
+    stream: np.ndarray,
+    grammar: Grammar,
+    limits: tuple[int, int, int],
+    rows: np.ndarray,
+    starts: np.ndarray,
+    seen: np.ndarray,
 ) -> int:
+    least_depth, greatest_depth, most_nodes = limits
     for tree in range(len(starts) - 1):
-        for _ in range(1 + DUPLICATE_RETRIES):
+        if starts[tree] > MAX_POPULATION_NODES:
+            return starts[tree]
+        tries = 0
+        while tries <= DUPLICATE_RETRIES:
             grow = uniform(stream) < 0.5
-            depth = MIN_INITIAL_DEPTH + below(stream, MAX_INITIAL_DEPTH - MIN_INITIAL_DEPTH + 1)
+            depth = least_depth + below(stream, greatest_depth - least_depth + 1)
             length = random_tree(stream, grammar, depth, grow, rows[starts[tree] :])
             starts[tree + 1] = starts[tree] + length
-            if _add_if_new(seen, rows, starts, tree):
-                break
+            if length <= most_nodes:
+                tries += 1
+                if _add_if_new(seen, rows, starts, tree, grammar.random_constant):
+                    break
     return starts[-1]
 
 
@@ -78,37 +102,39 @@ def random_tree(
     """Write a tree into `row`, and return its size.
 
     Each turn of the loop takes one word, whether or not Python would reject it, and so has no
-    branch. The slots that are still open form a stack of octal digits, each the depth left there.
+    branch. Each hexadecimal digit counts the open slots of one level, with the lowest level last.
     """
     functions, primitives = grammar.functions, grammar.primitives
     choices = primitives if grow else functions
-    open_slots, length = depth, 0
+    open_slots, length = 1 << 4 * (depth - 1), 0
     while open_slots:
-        word, depth_left = next_word(stream), open_slots & 7
+        word, digit = next_word(stream), trailing_zeros(open_slots) & -4
         terminal = functions + (word >> spare_bits(primitives - functions))
         choice = word >> spare_bits(choices)
-        slot_bits = 3 * int(np.int64(grammar.arities[unsigned(choice)]))
-        new_slots = (depth_left - 1) * (0o1111 & ((1 << slot_bits) - 1))
-        at_limit = depth_left == 1
+        arity, at_limit = np.int64(grammar.arities[unsigned(choice)]), open_slots & 15 != 0
         accepted = either(at_limit, terminal < primitives, choice < choices)
         row[unsigned(length)] = either(at_limit, terminal, choice)
         length += accepted
-        after = either(at_limit, open_slots >> 3, (open_slots >> 3 << slot_bits) | new_slots)
-        open_slots = either(accepted != 0, after, open_slots)
+        above_limit = either(choice < choices, arity - 16, 0) << digit >> 4
+        open_slots += either(at_limit, -np.int64(terminal < primitives), above_limit)
     return length
 
 
 @inline
-def _add_if_new(seen: np.ndarray, rows: np.ndarray, starts: np.ndarray, tree: int) -> bool:
+def _add_if_new(
+    seen: np.ndarray, rows: np.ndarray, starts: np.ndarray, tree: int, random_constant: int
+) -> bool:
     """`seen` is a hash set of tree numbers, at most half full."""
     drawn = rows[starts[tree] : starts[tree + 1]]
     scrambled = 0
     for primitive in drawn:
+        if primitive == random_constant:
+            return True
         scrambled = scrambled * 33 + primitive + 1
     slot = (scrambled * 0x2545F4914F6CDD1D >> 32) & (len(seen) - 1)
     while seen[slot] >= 0:
         earlier = seen[slot]
-        if _equal(drawn, rows[starts[earlier] : starts[earlier + 1]]):
+        if equal(drawn, rows[starts[earlier] : starts[earlier + 1]]):
             return False
         slot = (slot + 1) & (len(seen) - 1)
     seen[slot] = tree
@@ -116,11 +142,11 @@ def _add_if_new(seen: np.ndarray, rows: np.ndarray, starts: np.ndarray, tree: in
 
 
 @inline
-def _equal(first: np.ndarray, second: np.ndarray) -> bool:
+def equal(first: np.ndarray, second: np.ndarray) -> bool:
     if len(first) != len(second):
         return False
     matching = 0
-    while matching < len(first) and first[matching] == second[matching]:
+    while matching < len(first) and first[unsigned(matching)] == second[unsigned(matching)]:
         matching += 1
     return matching == len(first)
 
@@ -145,10 +171,13 @@ def plant(grammar: Grammar, row: np.ndarray, nodes: np.ndarray, used: int) -> tu
     subtrees, top = grammar.stack, MAX_ARITY - 1  # unused slots read below the stack's bottom
     for position in range(len(row) - 1, -1, -1):
         primitive = int(np.int64(row[unsigned(position)]))
-        arity = int(np.int64(grammar.arities[primitive]))
+        arity = int(np.int64(grammar.arities[unsigned(min(primitive, grammar.primitives))]))
         subtree = 1 + primitive - grammar.functions
-        if arity:
-            subtree, node, total, depth = used, nodes[unsigned(used)], 1, 0
+        if (arity != 0) | (primitive >= grammar.random_constant):
+            if primitive == grammar.random_constant:
+                primitive = grammar.known[0]
+                grammar.known[0] += 1
+            subtree, node, total, depth = used, nodes[unsigned(used)], 1 if arity else 1 << 32, 0
             for slot in range(MAX_ARITY):
                 below = unsigned(either(slot < arity, subtrees[unsigned(top - slot)], 0))
                 node.children[slot] = below

@@ -9,21 +9,24 @@ from typing import NamedTuple
 import numpy as np
 
 from gp_problems.algorithm import FUNCTION_POINT_RATE, MUTATION_DEPTH
-from gp_problems.compiled.arena import FUNCTIONS, TERMINALS, child, count, counts, of_kind
+from gp_problems.compiled.arena import FUNCTIONS, TERMINALS, child, count, counts, of_kind, size_of
 from gp_problems.compiled.brood import Brood, as_step, depth_beside, step_of
 from gp_problems.compiled.initialization import Grammar, plant, random_tree
 from gp_problems.compiled.jit import either, inline, unsigned
 from gp_problems.compiled.twister import below, uniform
 
+# The kinds of point whose child a user's function is yet to make.
+BY_HOOK = {"crossover": 2, "mutation": 3}
+
 # Where each child's parent is cut. A copy is cut at the root, and is its own partner.
 POINT = np.dtype(
     [
         ("parent", np.uint32),
-        ("kind", np.uint16),  # FUNCTIONS or TERMINALS
+        ("kind", np.uint16),  # FUNCTIONS, TERMINALS or one of BY_HOOK
         ("level", np.uint16),
         ("rank", np.uint32),  # how many nodes of that kind come before it, in prefix order
         ("partner", np.uint32),  # the point whose subtree takes this one's place,
-        ("new_tree", np.uint32),  # unless a mutation has made one
+        ("new_tree", np.uint32),  # unless a mutation or a user's function has made one
         ("node", np.uint32),
         ("before", np.int64),  # the counts of all nodes before it
     ]
@@ -37,9 +40,9 @@ class Plan(NamedTuple):
 
 
 @inline
-def reproduction(points: np.ndarray, place: int, parent: int) -> None:
+def reproduction(points: np.ndarray, place: int, parent: int, kind: int) -> None:
     point = points[unsigned(place)]
-    point.parent, point.kind, point.rank = parent, FUNCTIONS, 0
+    point.parent, point.kind, point.rank = parent, kind, 0
     point.partner, point.new_tree = place, 0
 
 
@@ -129,10 +132,14 @@ def _walk_down(
 
 @inline
 def record_births(
-    nodes: np.ndarray, brood: Brood, points: np.ndarray, max_depth: int, slots: tuple[int, ...]
+    nodes: np.ndarray,
+    brood: Brood,
+    points: np.ndarray,
+    limits: tuple[int, int],
+    slots: tuple[int, ...],
 ) -> int:
-    """Each child gets its graft, or is a copy if it would be too deep. Returns their total size."""
-    total_size = 0
+    """Each child gets its graft, or is a copy if it passes a limit. Returns their total size."""
+    (max_depth, most_nodes), total_size = limits, 0
     for place in range(len(brood.births)):
         birth, point, partner = brood.births[place], points[place], points[points[place].partner]
         parent, level, is_mutant = point.parent, point.level, point.new_tree != 0
@@ -142,11 +149,12 @@ def record_births(
             for above in range(level):
                 node, slot = step_of(brood.paths, place, above)
                 depth = max(depth, above + 1 + depth_beside(nodes, node, slot, slots))
-        is_copy = (graft == point.node) | (depth > max_depth)
+        total = counts(nodes, root) + counts(nodes, graft) - counts(nodes, point.node)
+        is_copy = (graft == point.node) | (depth > max_depth) | (size_of(total) > most_nodes)
         cut, graft = either(is_copy, root, point.node), either(is_copy, root, graft)
-        total = counts(nodes, root) + counts(nodes, graft) - counts(nodes, cut)
+        total = either(is_copy, counts(nodes, root), total)
         birth.parent, birth.cut, birth.graft, birth.counts = parent, cut, graft, total
         birth.level = either(is_copy, 0, level)
         birth.leaves_before_cut = either(is_copy, 0, of_kind(point.before, TERMINALS))
-        total_size += of_kind(total, FUNCTIONS) + of_kind(total, TERMINALS)
+        total_size += size_of(total)
     return total_size

@@ -77,7 +77,7 @@ for name, settings in cases:
 print("finished")
 
 try:
-    arena.write_prefix(np.zeros(1, arena.NODE), 5, np.empty(1, np.uint32))
+    arena._compact(np.zeros(1, arena.NODE), 1, np.ones(5, np.uint32))
 except IndexError:
     print("checks were on")
 """

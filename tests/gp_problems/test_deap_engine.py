@@ -8,19 +8,20 @@ from deap import creator, tools
 from gp_problems import deap_engine, initialization, selection, variation
 from gp_problems.algorithm import Algorithm
 from gp_problems.multiplexer import Multiplexer
+from gp_problems.primitives import Primitives
 from gp_problems.problem import SummedError
 from gp_problems.regression import Regression
 
-PRIMITIVES = Multiplexer().primitive_set()
+PRIMITIVES = Primitives(Multiplexer())
 
 
 def tree(expression):
-    return creator.ProgramTree.from_string(expression, PRIMITIVES)
+    return creator.ProgramTree.from_string(expression, PRIMITIVES.deap_set)
 
 
 def test_generation_0_is_ramped_and_has_no_duplicates():
     random.seed(1)
-    population = initialization.initial_population(PRIMITIVES, 500, random)
+    population = initialization.initial_population(PRIMITIVES, Algorithm(), random)
     assert len(set(map(str, population))) == 500
     assert {individual.height + 1 for individual in population} == {1, 2, 3, 4, 5, 6}
 
@@ -35,7 +36,7 @@ def test_nine_points_in_ten_are_functions_and_the_root_is_one():
 def test_a_child_that_is_too_deep_gives_way_to_its_own_parent():
     random.seed(1)
     first, second = tree("not_(not_(a0))"), tree("and_(or_(d0, d1), d2)")
-    pairs = [variation.crossover(first, second, 3, random) for _ in range(200)]
+    pairs = [variation.crossover(first, second, Algorithm(max_depth=3), random) for _ in range(200)]
     assert all(child.height + 1 <= 3 for pair in pairs for child in pair)
     assert any(a is first and b is not second for a, b in pairs)
     assert not any(a is second or b is first for a, b in pairs)
@@ -52,10 +53,12 @@ def test_a_run_has_generation_0_and_the_bred_ones_unless_it_succeeds():
 def test_a_mutation_grows_five_levels_at_most_and_respects_the_depth_limit():
     random.seed(1)
     leaf, parent = tree("a0"), tree("not_(not_(a0))")
-    assert {variation.mutation(leaf, PRIMITIVES, 17, random).height + 1 for _ in range(300)} == {
-        *range(1, 6)
-    }
-    children = [variation.mutation(parent, PRIMITIVES, 4, random) for _ in range(300)]
+    assert {
+        variation.mutation(leaf, PRIMITIVES, Algorithm(), random).height + 1 for _ in range(300)
+    } == {*range(1, 6)}
+    children = [
+        variation.mutation(parent, PRIMITIVES, Algorithm(max_depth=4), random) for _ in range(300)
+    ]
     assert max(child.height + 1 for child in children) == 4
     assert any(child is parent for child in children)
 
@@ -100,6 +103,6 @@ def test_the_elites_take_the_last_places():
     random.seed(1)
     parents = scored([3], [1], [2], [1], [5])
     algorithm = Algorithm(population=5, elites=3)
-    children = deap_engine.breed(parents, lambda: parents[0], PRIMITIVES, algorithm, random)
+    children = deap_engine.breed(parents, lambda: parents[0], {}, PRIMITIVES, algorithm, random)
     assert len(children) == 5
     assert list(map(id, children[2:])) == [id(parents[place]) for place in (1, 3, 2)]

@@ -20,10 +20,10 @@ from gp_problems.ant import Ant
 from gp_problems.cases import CaseTable
 from gp_problems.catalogue import ALL_PROBLEMS, PROBLEMS, configure, evolver, make_engine
 from gp_problems.compiled import arena, engine, twister
-from success_rates import Experiment
 from gp_problems.parity import Parity
 from gp_problems.problem import Problem, input_terminals
 from gp_problems.regression import FORMULA_SETTINGS, Regression
+from success_rates import Experiment
 
 OWN = {
     "boolean": {},

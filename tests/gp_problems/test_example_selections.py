@@ -9,7 +9,7 @@ from deap import tools
 from scipy.stats import chi2_contingency
 
 from examples import selection
-from gp_problems.own_selection import Population
+from gp_problems.hooks import Population
 
 DRAWS = 4000
 RNG = np.random.default_rng(0)
