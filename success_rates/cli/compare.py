@@ -1,14 +1,17 @@
 """`success-rates compare`: the difference between two success rates."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from success_rates.cli.arguments import AlphaOption, FormatOption, parse_counts
-from success_rates.cli.output import Format, remark, show
+from success_rates.cli.output import Format, show
 from success_rates.render.markup import PrintedTable
-from success_rates.render.phrases import confidence, precision, verdict
+from success_rates.render.phrases import confidence, level, precision
 from success_rates.wording import limits, number, p_value
+
+if TYPE_CHECKING:
+    from success_rates.stats.comparison import Comparison
 
 
 def compare(
@@ -28,14 +31,14 @@ def compare(
     Example: success-rates compare 410/1000 400/1000 --margin 0.06
     """
     from success_rates.stats import comparison
-    from success_rates.stats.coverage import rests_on_few
 
     (k1, n1), (k2, n2) = parse_counts(first), parse_counts(second)
     result = comparison.compare(k1, n1, k2, n2, alpha)
     difference, lower, upper, p = result
-    spec = precision([upper - lower])
+    # A limit near 0 keeps a digit of its own, since its side is the verdict.
+    spec = precision([upper - lower, *(10 * abs(x) for x in (lower, upper) if abs(x) > 1e-9)])
     counts = [f"{k1}/{n1}", f"{k2}/{n2}"]
-    note = verdict(difference, lower, upper, comparison.is_significant(p, alpha), alpha)
+    note = _verdict(result, spec, alpha)
     equivalence = {}
     if margin is not None:
         equivalence = {"margin": margin, "equivalent": result.is_equivalent(margin)}
@@ -50,16 +53,30 @@ def compare(
             f"{confidence(alpha)} interval lies {place} that. {note}"
         )
     table = PrintedTable(
-        ["First", "Second", "Difference", f"{confidence(alpha)} Newcombe interval", "Fisher's p"],
+        ["First", "Second", "Difference", f"{confidence(alpha)} interval", "Fisher's p"],
         [[*counts, number(difference, spec), limits(lower, upper, spec), p_value(p)]],
         text_columns=0,
         note=note,
     )
     sides = {"first_successes": k1, "first_runs": n1, "second_successes": k2, "second_runs": n2}
     show({**sides, **result._asdict(), "alpha": alpha, **equivalence}, table, output_format)
-    if rests_on_few([k1, k2], [n1, n2]):
-        remark(
-            "warning",
-            "with so few successes or failures on one side, the interval may be too narrow. "
-            "Fisher's p is exact all the same.",
+
+
+def _verdict(result: "Comparison", spec: str, alpha: float) -> str:
+    """What a comparison shows and, when it is not significant, what it leaves open."""
+
+    def size(value: float) -> str:
+        return f"{100 * abs(value):.{int(spec.strip('.f')) - 2}f}"
+
+    difference, lower, upper, _ = result
+    if lower > 0 or upper < 0:
+        side = "higher" if difference > 0 else "lower"
+        return (
+            f"The first success rate is {side} than the second, by an estimated "
+            f"{size(difference)} percentage points; this is significant at {level(alpha)}."
         )
+    return (
+        f"The difference is not significant at {level(alpha)}. That does not show that the "
+        f"rates are equal: the first could be anywhere from {size(lower)} percentage points "
+        f"lower to {size(upper)} higher."
+    )

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaln, expit
 
-from success_rates.stats.intervals import Floats, Interval, lowest_accepted
+from success_rates.stats.intervals import Floats, Interval
 
 _STEP = 0.5
 _NODES = np.arange(-16, 16 + _STEP, _STEP)  # in standard deviations from the integrand's peak
@@ -26,13 +26,18 @@ def anytime_interval(
     only_first: ArrayLike, only_second: ArrayLike, pairs: ArrayLike, alpha: float = 0.05
 ) -> Interval:
     """The differences, first minus second, that are not ruled out. The counts broadcast."""
+    lower = anytime_lower(only_first, only_second, pairs, alpha)
+    return Interval(lower, -anytime_lower(only_second, only_first, pairs, alpha))
 
-    def lower_limit(won: ArrayLike, lost: ArrayLike) -> Floats:
-        estimate = np.subtract(won, lost, dtype=float) / np.maximum(pairs, 1)
-        limit = lowest_accepted(lambda d: ~rules_out(d, won, lost, pairs, alpha), estimate)
-        return np.round(limit, 14)  # bisection alone never quite reaches −1
 
-    return Interval(lower_limit(only_first, only_second), -lower_limit(only_second, only_first))
+def anytime_lower(won: ArrayLike, lost: ArrayLike, pairs: ArrayLike, alpha: float) -> Floats:
+    """The lower limit alone, by bisection between −1 and the estimate."""
+    limit = np.subtract(won, lost, dtype=float) / np.maximum(pairs, 1)
+    step = limit + 1
+    for _ in range(50):
+        step = step / 2
+        limit = limit - step * ~rules_out(limit - step, won, lost, pairs, alpha)
+    return np.round(limit, 14)  # bisection alone never quite reaches −1
 
 
 def rules_out(

@@ -9,9 +9,6 @@ from scipy.special import betainc, gammaln, xlog1py, xlogy
 from success_rates.stats.arguments import checked_rates, whole_number
 from success_rates.stats.intervals import DEFAULT_METHOD, Floats, interval
 
-# The paper calls a 95% interval poor below 92%: it then misses 1.6 times as often as it claims.
-POOR_MISS_RATIO = 1.6
-
 
 class CoverageDip(NamedTuple):
     """A true rate at which an interval covers badly, and the coverage there."""
@@ -106,28 +103,6 @@ def expected_width(
     weights = binomial_pmf(counts, runs, p[..., np.newaxis])
     # Dividing by the total cancels the rounding of log(n!), which shows at millions of runs.
     return weights @ widths / weights.sum(axis=-1)
-
-
-def worst_coverage(
-    successes: int, runs: int, method: str = "wilson", alpha: float = 0.05
-) -> CoverageDip:
-    """The lowest coverage among the true rates that lie in the counts' Wilson interval.
-
-    The coverage at the observed rate alone would mislead: at 0 successes it is always 1.
-    """
-    low, high = map(float, interval(successes, runs, "wilson", alpha))
-    limits = np.concatenate(interval(plausible_counts(runs, [low, high]), runs, method, alpha))
-    # Coverage drops where the rate leaves one count's interval, so its minima lie beside a limit.
-    step = 1e-6 / runs
-    rates = np.clip(np.concatenate([limits - step, limits + step, [low, high]]), 0, 1)
-    # The dips just past the ends count too: they are where these very counts miss the truth.
-    rates = rates[(rates >= low - 2 * step) & (rates <= high + 2 * step)]
-    coverage = exact_coverage(runs, rates, method, alpha)
-    return CoverageDip(float(rates[coverage.argmin()]), float(coverage.min()))
-
-
-def is_poor(coverage: float, alpha: float) -> bool:
-    return 1 - coverage > POOR_MISS_RATIO * alpha
 
 
 def rests_on_few(successes: ArrayLike, runs: ArrayLike) -> bool:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtr
+from scipy.special import bdtr, stdtrit
 
 from success_rates.stats.arguments import Floats, flag, fraction, real_numbers, whole_number
 from success_rates.stats.intervals import Estimate, interval
 
-# The largest float is a common penalty. It stands for infinity, and its sums overflow.
+# The largest float is a common penalty. It stands for infinity, and its square overflows.
 _LARGEST_FITNESS = 1e150
 
 
@@ -75,7 +75,8 @@ def fitness_curve(
     alpha : float
         1 minus the confidence level.
     mean : bool
-        Give the mean instead. Its limits are NaN, since one rare run can move a mean anywhere.
+        Give the mean instead, with the Student-t band of Olson's figures, which is for values that
+        are about normal. A generation with an infinite fitness then has no mean.
 
     Returns
     -------
@@ -104,13 +105,14 @@ def fitness_curve(
     fitness = np.empty((len(runs), max(run.size for run in runs)))
     for row, run in zip(fitness, runs, strict=True):
         row[: run.size], row[run.size :] = run, run[-1]
-    is_penalty = np.abs(fitness) > _LARGEST_FITNESS
-    fitness[is_penalty] *= np.inf
-    generation = np.arange(fitness.shape[1])
-    if flag(mean, "mean"):
-        with np.errstate(invalid="ignore"):  # infinity minus itself
-            return Curve(generation, fitness.mean(axis=0), *np.full((2, generation.size), np.nan))
-    return Curve(generation, *median_interval(fitness, alpha))
+    generation, is_penalty = np.arange(fitness.shape[1]), np.abs(fitness) > _LARGEST_FITNESS
+    if not flag(mean, "mean"):
+        fitness[is_penalty] *= np.inf
+        return Curve(generation, *median_interval(fitness, alpha))
+    fitness[is_penalty] = np.nan
+    means = fitness.mean(axis=0)
+    margin = -stdtrit(len(runs) - 1, alpha / 2) * fitness.std(axis=0) / np.sqrt(len(runs) - 1 or 1)
+    return Curve(generation, means, means - margin, means + margin)
 
 
 def median_interval(values: ArrayLike, alpha: float = 0.05) -> Estimate:

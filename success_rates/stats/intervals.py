@@ -93,15 +93,6 @@ def critical_z(alpha: float) -> float:
     return float(-ndtri(alpha / 2))
 
 
-def lowest_accepted(accepts: Callable[[Any], Any], estimate: Any) -> Any:
-    """The least difference, from −1 up to `estimate`, that a test accepts. Floats or arrays."""
-    limit, step = estimate, estimate + 1
-    for _ in range(50):
-        step = step / 2
-        limit = limit - step * accepts(limit - step)
-    return limit
-
-
 def _wald(k: Floats, n: Floats, alpha: float) -> Floats:
     rate = k / n
     return rate - critical_z(alpha) * np.sqrt(rate * (1 - rate) / n)

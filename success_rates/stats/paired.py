@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from success_rates.stats.anytime import anytime_interval, anytime_p
+from success_rates.stats.anytime import anytime_lower, anytime_p
 from success_rates.stats.arguments import Floats, flag, fraction, whole_number
 from success_rates.stats.bounded import lowest_mean
 from success_rates.stats.comparison import Comparison, Comparisons, once_each, settled
@@ -72,7 +72,7 @@ def compare_paired_many(
 
     def lower_limits(won: Floats, lost: Floats, pairs: Floats) -> Floats:
         if anytime:
-            return anytime_interval(won, lost, pairs, alpha).lower
+            return anytime_lower(won, lost, pairs, alpha)
         counts = np.transpose([lost, pairs - won - lost, won])
         return lowest_mean(np.array([-1.0, 0, 1]), counts, -1, alpha)
 

@@ -124,9 +124,9 @@ class Race:
             stays = ~beats.any(axis=0)
             rivals = np.where(stays | beats[leader], leader, p_values.argmin(axis=0))
             duels = {
-                int(cells[own]): (int(cells[rival]), int(wins[own, rival]), int(wins[rival, own]))
-                for own, rival in enumerate(rivals)
-                if own != leader
+                int(cells[row]): (int(cells[rival]), int(wins[row, rival]), int(wins[rival, row]))
+                for row, rival in enumerate(rivals)
+                if row != leader
             }
             looks.append(
                 Look(look, int(cells[leader]), cells.tolist(), cells[stays].tolist(), duels)

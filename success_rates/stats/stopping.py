@@ -93,10 +93,10 @@ class StoppingRule:
         return z * np.sqrt(k * (n - k) / n + z**2 / 4) / (n + z**2) <= self.half_width
 
     def needed(self, labels: Labels) -> list[int]:
-        return [self.earliest_stop(own) for own in labels]
+        return [self.earliest_stop(outcomes) for outcomes in labels]
 
     def facts(self, labels: Labels) -> list[dict[str, Any]]:
-        reached = (bool(self.is_met(own.sum(), len(own))) for own in labels)
+        reached = (bool(self.is_met(outcomes.sum(), len(outcomes))) for outcomes in labels)
         return [{"stopping": self.stated | {"reached": is_met}} for is_met in reached]
 
     def earliest_stop(self, labels: NDArray[np.bool_]) -> int:
