@@ -14,6 +14,7 @@ import typer
 
 from success_rates import __version__
 from success_rates.cli.compare import compare
+from success_rates.cli.examples import examples
 from success_rates.cli.interval import interval
 from success_rates.cli.plan import plan
 from success_rates.cli.replay import replay
@@ -29,7 +30,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (interval, compare, plan, summarize, run, replay):
+for command in (interval, compare, plan, summarize, run, replay, examples):
     app.command()(command)
 app.command(context_settings=PASS_ARGUMENTS_ON)(reproduce)
 

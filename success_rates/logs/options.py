@@ -6,16 +6,18 @@ The command loads this module at every start, so it does without pandas.
 # ruff: noqa: RUF009 (`_option` makes a field, not a shared default)
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Real
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from success_rates.stats import arguments
 from success_rates.wording import listing
 
 MOST_POPULATION = 10**9
-METHODS = ("wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys")
+METHODS = ("modified-wilson", "wilson", "wald", "agresti-coull", "clopper-pearson", "jeffreys")
 ROWS = ("runs", "steps", "individuals")
 CELLS = ("counts", "shares", "percent")
 SUCCESS, GROUPS = "What is a success", "Groups, runs and time"
@@ -116,7 +118,7 @@ class SummaryOptions:
     population: int | None = _option(
         None, RESULTS, "M", "The population size, for Koza's effort.", True
     )
-    method: str = _option("wilson", RESULTS, "|".join(METHODS), "The kind of interval.", True)
+    method: str = _option(METHODS[0], RESULTS, "|".join(METHODS), "The kind of interval.", True)
     alpha: float = _option(0.05, RESULTS, "A", "1 minus the confidence level.", True)
 
     def __post_init__(self) -> None:
@@ -212,6 +214,13 @@ class SummaryOptions:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def fixed_part(path: Path) -> Path:
+    """The folder before the first wildcard of a pattern. Any other path is given back."""
+    while re.search(r"[{*]", str(path)) and not path.exists():
+        path = path.parent
+    return path
 
 
 def schema_for_banks() -> dict[str, Any]:
