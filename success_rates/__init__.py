@@ -47,7 +47,7 @@ _MODULE_OF = {
     "expected_running_time": "stats.running_time",
     "summarize": "summary.api",
     "Summary": "summary.summary",
-    "SummaryWarning": "summary.results",
+    "SummaryWarning": "summary.remarks",
 }
 
 if TYPE_CHECKING:  # the same names, for type checkers and editors
@@ -82,7 +82,7 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.stats.tasks import compare_tasks as compare_tasks
     from success_rates.stats.tasks import task_rate as task_rate
     from success_rates.summary.api import summarize as summarize
-    from success_rates.summary.results import SummaryWarning as SummaryWarning
+    from success_rates.summary.remarks import SummaryWarning as SummaryWarning
     from success_rates.summary.summary import Summary as Summary
 else:
     __all__ = sorted(_MODULE_OF)

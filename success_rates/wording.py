@@ -20,15 +20,28 @@ def number(value: float, spec: str = ".3f") -> str:
     return format(value, spec).replace("-", "−").replace("inf", "∞")
 
 
-def limits(lower: float, upper: float, spec: str = ".3f") -> str:
-    return f"[{number(lower, spec)}, {number(upper, spec)}]"
+def number_apart(value: float, spec: str, *marks: float) -> str:
+    """`number`, with any more digits that it takes to stay on its side of each of `marks`."""
+    start, digits, kind = spec.partition(".")[0], int(spec.partition(".")[2][:-1]), spec[-1]
+    for more in range(16):
+        spec = f"{start}.{digits + more}{kind}"
+        shown = float(format(value, spec).replace(",", ""))
+        if all((shown > mark, shown < mark) == (value > mark, value < mark) for mark in marks):
+            break
+    return number(value + 0.0, spec)  # the sum turns −0 into 0
 
 
-def p_value(value: float) -> str:
-    """Two significant digits. Far out in the tail, only the order of magnitude matters."""
+def limits(lower: float, upper: float, spec: str = ".3f", *marks: float) -> str:
+    """An interval. `marks`, such as 0 for a difference, stay inside it or outside when rounded."""
+    return f"[{number_apart(lower, spec, *marks)}, {number_apart(upper, spec, *marks)}]"
+
+
+def p_value(value: float, alpha: float = 0) -> str:
+    """Two significant digits, or enough to tell it from `alpha`. Far out, only the magnitude."""
     if value < 1e-15:
         return "< 1e−15"
-    return number(value, "#.2g" if value >= 1e-4 else ".0e").replace("e−0", "e−")
+    spec = "#.2g" if value >= 1e-4 else ".0e"
+    return number_apart(float(f"{value:.7g}"), spec, alpha).replace("e−0", "e−")
 
 
 def p_equals(value: float) -> str:

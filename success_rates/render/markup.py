@@ -35,7 +35,7 @@ class PrintedTable:
 
     The first `text_columns` columns are set flush left and the rest flush right. `groups` are
     headings above the header, each with the number of columns that it spans. `footers` are closing
-    rows. `bold_means` says what the bold cells are, and `findings` are sentences for running text.
+    rows. `bold_means` says what the bold cells are.
     In LaTeX, a `fitted` table is kept within the line, and its note is as wide as the table.
     A page keeps in view the columns that name a row: the first `name_columns`, or those of text.
     """
@@ -47,12 +47,13 @@ class PrintedTable:
     note: str = ""
     footers: Sequence[Sequence[str]] = ()
     bold_means: str = ""
-    findings: Sequence[str] = ()
     fitted: bool = False
     name_columns: int = 0
 
     def full_note(self, bold: str = "Bold") -> str:
-        return f"{self.note} {bold} marks {self.bold_means}." if self.bold_means else self.note
+        if any(isinstance(cell, Entry) and cell.bold for row in self.rows for cell in row):
+            return f"{self.note} {bold} marks {self.bold_means}." if self.bold_means else self.note
+        return self.note
 
     def full_header(self) -> list[str]:
         """Each column's name, after the heading of its group."""
@@ -66,12 +67,12 @@ class PrintedTable:
         count = count if count < len(self.header) else 1
         names: list[list[str]] = []
         for row in (self.header, *self.rows, *self.footers):
-            own = [
+            cells = [
                 f"{column} = {name}" if _NUMBER.fullmatch(name) else name
                 for column, name in zip(self.header, map(str, row[:count]), strict=False)
             ]
-            blanks = next((place for place, name in enumerate(own) if name), count)
-            names.append(names[-1][:blanks] + own[blanks:] if len(names) > 1 else own)
+            blanks = next((place for place, name in enumerate(cells) if name), count)
+            names.append(names[-1][:blanks] + cells[blanks:] if len(names) > 1 else cells)
         return names
 
     def page_widths(self) -> list[float]:
@@ -114,9 +115,13 @@ def plain_text(table: PrintedTable) -> str:
             padding = " " * (width - _screen_width(cell))
             cells.append(cell + padding if column < table.text_columns else padding + cell)
         aligned.append("  ".join(cells).rstrip())
-    for paragraph in filter(None, (table.full_note("•"), *table.findings)):
-        aligned += ["", *textwrap.wrap(one_line(paragraph), 88, break_on_hyphens=False)]
+    if note := table.full_note("•"):
+        aligned += ["", paragraph(note)]
     return "\n".join(aligned) + "\n"
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(one_line(text), 88, break_on_hyphens=False)
 
 
 def markdown(table: PrintedTable) -> str:
@@ -125,8 +130,8 @@ def markdown(table: PrintedTable) -> str:
     rule = [":--" if column < table.text_columns else "--:" for column in range(len(header))]
     cells = [[*map(_markdown_cell, row)] for row in (header, *table.rows, *table.footers)]
     lines = [f"| {' | '.join(row)} |" for row in (cells[0], rule, *cells[1:])]
-    for paragraph in filter(None, (table.full_note(), *table.findings)):
-        lines += ["", escape_markdown(paragraph)]
+    if note := table.full_note():
+        lines += ["", escape_markdown(note)]
     return "\n".join(lines) + "\n"
 
 
@@ -137,7 +142,6 @@ def latex(table: PrintedTable) -> str:
         lines = [*tabular, rf"\par\smallskip{{\footnotesize {note}\par}}"] if note else tabular
         return "\n".join(lines) + "\n"
     lines = [
-        *(f"% {escape_latex(finding)}" for finding in table.findings),
         r"\begingroup\small\setlength{\tabcolsep}{4pt}",
         r"\sbox0{%",
         *tabular[:-1],

@@ -1,7 +1,7 @@
-"""The tables of a summary that have a row for each problem and a column for each algorithm.
+"""The tables of a summary that have a column for each algorithm, or for each measure.
 
-Their input has a row for each cell, with the columns `problem` and `algorithm` as categories in the
-order to be shown. `problems` has the leading columns, indexed by `problem`.
+Their input has a row for each cell, with `row` and `column` as categories in the order to be
+shown. `names` has the leading columns, indexed by `row`.
 """
 
 import math
@@ -12,100 +12,84 @@ import pandas as pd
 
 from success_rates.render import listings
 from success_rates.render.markup import Entry, PrintedTable
-from success_rates.render.pair_tables import METHODS
-from success_rates.render.phrases import after_holm, confidence, method_name
-from success_rates.wording import MISSING, count, limits
+from success_rates.render.phrases import confidence, method_name
+from success_rates.wording import MISSING, number
 
 BETTER, WORSE = "↑", "↓"
 
 
-def rates_matrix(
-    rates: pd.DataFrame, problems: pd.DataFrame, baseline: str | None, alpha: float, design: str
+def pivoted(
+    table: pd.DataFrame, cells: Sequence[Entry], names: pd.DataFrame, note: str
 ) -> PrintedTable:
-    """`rates` also has each cell's `wins`, `ties` and `losses` in the comparisons."""
-    widths = rates["upper"] - rates["lower"]
-    spec = f".{max([2, *(-math.floor(math.log10(width)) for width in widths if width > 0)])}f"
-    cells = [
-        Entry(
-            f"{row['successes']}/{row['runs']}",
-            limits(row["lower"], row["upper"], spec),
-            BETTER * row["wins"] + WORSE * row["losses"]
-            if baseline not in (None, row["algorithm"])
-            else "",
-        )
-        for row in rates.to_dict("records")
-    ]
-    table = _pivoted(rates, cells, rates["rate"], problems)
-    method = method_name(rates["interval"].iloc[0])
-    note = f"Successes/runs, with the rate's {confidence(alpha)} {method} interval. "
-    note += listings.rates_note(rates)
-    if nan_runs := rates["nan_runs"].sum():
-        note += f" The failures include {count(nan_runs, 'run')} with a NaN or missing fitness."
-    closing, remark = _totals_and_ranks(rates)
-    note += remark
-    if design == "anytime":  # stopping weighs the problems differently for each algorithm
-        closing.pop("Total", None)
-
-    tally = rates.groupby("algorithm", observed=True)[["wins", "ties", "losses"]].sum()
-    if comparisons := int(tally.to_numpy().sum()) // 2:
-        test = f"{METHODS[design].test} {after_holm(alpha, comparisons)}"
-        note += (
-            f" Wins and losses are significant differences from the other columns, by {test}."
-            if baseline is None
-            else f" {BETTER} (a win) and {WORSE} (a loss) mark a significant difference from "
-            f"{baseline}, by {test}."
-        )
-        note += " A tie does not show that two rates are equal."
-        closing["Wins/ties/losses"] = [
-            "" if name == baseline else "/".join(map(str, own)) for name, *own in tally.itertuples()
-        ]
-    footers = [[name, *[""] * (table.text_columns - 1), *row] for name, row in closing.items()]
-    return replace(table, note=note, footers=footers, bold_means="the highest rate in a row")
-
-
-def _totals_and_ranks(rates: pd.DataFrame) -> tuple[dict[str, list[str]], str]:
-    """Closing rows and their note. Only rows without a gap count, so that columns compare."""
-    sizes = rates.groupby("problem", observed=True)["rate"].transform("size")
-    full = rates[sizes == rates["algorithm"].nunique()]
-    if full["problem"].nunique() < 2:
-        return {}, ""
-    ranks = full.groupby("problem", observed=True)["rate"].rank(ascending=False)
-    columns = full.assign(rank=ranks).groupby("algorithm", observed=True)
-    closing = {
-        "Total": [f"{k}/{n}" for k, n in columns[["successes", "runs"]].sum().to_numpy()],
-        "Mean rank": [f"{rank:.2f}" for rank in columns["rank"].mean()],
+    """If `table` has the column `leads`, that says which cells are bold."""
+    leads = table["leads"] if "leads" in table else [False] * len(table)
+    placed = {
+        (row, column): replace(cell, bold=bold)
+        for row, column, cell, bold in zip(table["row"], table["column"], cells, leads, strict=True)
     }
-    note = " Rank 1 is a row's highest rate, and equal rates share their ranks."
-    return closing, note + " Totals and ranks leave out rows with a gap." * (len(full) < len(rates))
-
-
-def running_times_matrix(times: pd.DataFrame, problems: pd.DataFrame, alpha: float) -> PrintedTable:
-    cells = [listings.running_time_entry(row) for row in times.to_dict("records")]
-    return replace(
-        _pivoted(times, cells, -times["ert"], problems),
-        note=listings.running_time_note(times, alpha),
-        bold_means="the lowest in a row",
+    columns, rows = table["column"].cat.categories, table["row"].cat.categories
+    values = [[placed.get((row, column), MISSING) for column in columns] for row in rows]
+    return PrintedTable(
+        [*names.columns, *columns],
+        [[*name, *row] for name, row in zip(names.loc[rows].to_numpy(), values, strict=True)],
+        names.shape[1],
+        note=note,
+        bold_means="a clear lead over all that it is compared with",
+        fitted=True,
     )
 
 
-def _pivoted(
-    table: pd.DataFrame, cells: Sequence[Entry], merit: pd.Series, problems: pd.DataFrame
+def rates_matrix(
+    rates: pd.DataFrame, names: pd.DataFrame, baseline: str | None, alpha: float, by_target: bool
 ) -> PrintedTable:
-    """The cells of highest `merit` in a row are bold, unless the whole row is level."""
-    in_row = merit.groupby(table["problem"], observed=True)
-    best = (merit == in_row.transform("max")) & (merit > in_row.transform("min"))
-    placed = {
-        (problem, algorithm): replace(cell, bold=bold)
-        for problem, algorithm, cell, bold in zip(
-            table["problem"], table["algorithm"], cells, best, strict=True
-        )
-    }
-    algorithms = table["algorithm"].cat.categories
-    rows = [
-        [
-            *problems.loc[problem],
-            *(placed.get((problem, algorithm), MISSING) for algorithm in algorithms),
-        ]
-        for problem in table["problem"].cat.categories
+    """`rates` also has each cell's `wins`, `ties` and `losses`. Targets are the last of `names`."""
+    widths = rates["upper"] - rates["lower"]
+    spec = f".{max([2, *(-math.floor(math.log10(width)) for width in widths if width > 0)])}f"
+    method = rates["interval"].iloc[0]
+    texts, note = listings.fractions(rates), "Successes/runs, with the rate's"
+    if "these_lower" in rates:
+        texts = [number(rate, spec) for rate in rates["rate"]]
+        note = "The mean of the tasks' rates, with, for tasks like these, its"
+    note += f" {confidence(alpha)} {method_name(method)} interval."
+    is_marked = (rates["column"] != baseline) & (baseline is not None)
+    marks = [
+        BETTER * wins + WORSE * losses for wins, losses in rates[["wins", "losses"]].to_numpy()
     ]
-    return PrintedTable([*problems.columns, *algorithms], rows, problems.shape[1], fitted=True)
+    details = listings.intervals(rates, spec)
+    cells = [*map(Entry, texts, details, pd.Series(marks).where(is_marked.to_numpy(), ""))]
+    if is_tallied := rates[["wins", "ties", "losses"]].any(axis=None):
+        note += (
+            " Wins and losses are clear differences from the other columns."
+            if baseline is None
+            else f" {BETTER} (a win) and {WORSE} (a loss) are clear differences from {baseline}."
+        )
+
+    footers = []
+    target = names.iloc[:, -1][rates["row"]].to_numpy() if by_target else [""] * len(rates)
+    for level, cells_at in rates.groupby(pd.Series(target, rates.index), sort=False):
+        # Stopping and tasks weigh the runs unequally, so their sums would mislead.
+        closing = _totals_and_ranks(cells_at, method != "anytime" and "these_lower" not in rates)
+        if is_tallied:
+            tally = cells_at.groupby("column", observed=False)[["wins", "ties", "losses"]].sum()
+            closing["Wins/ties/losses"] = [
+                "" if name == baseline else "/".join(map(str, n)) for name, *n in tally.itertuples()
+            ]
+        blanks = [""] * (names.shape[1] - 1 - by_target) + [str(level)] * by_target
+        footers += [[name, *blanks, *row] for name, row in closing.items()]
+    footers.sort(key=lambda row: ["Total", "Mean rank", "Wins/ties/losses"].index(row[0]))
+    if len(rates) < rates["row"].nunique() * rates["column"].nunique():
+        note += " Totals and ranks leave out rows with a gap."
+    return replace(pivoted(rates, cells, names, note), footers=footers)
+
+
+def _totals_and_ranks(rates: pd.DataFrame, with_totals: bool) -> dict[str, list[str]]:
+    """Only rows without a gap count, so that the columns compare."""
+    sizes = rates.groupby("row", observed=True)["rate"].transform("size")
+    full = rates[sizes == len(rates["column"].cat.categories)]
+    if full["row"].nunique() < 2:
+        return {}
+    ranks = full.groupby("row", observed=True)["rate"].rank(ascending=False)
+    columns = full.assign(rank=ranks).groupby("column", observed=True)
+    totals = {"Total": listings.fractions(columns[["successes", "runs"]].sum())}
+    means = [f"{rank:.2f}" for rank in columns["rank"].mean()]
+    return (totals if with_totals else {}) | {"Mean rank": means}

@@ -1,22 +1,23 @@
-"""The tables of a summary that have a row for each test of two groups.
+"""The tables of a summary that have a row for each comparison of two groups.
 
-`names` has the leading columns, which say what each row compares. `design` is a key of `METHODS`.
+`names` has the leading columns, which end with First and Second. `design` is a key of `METHODS`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from success_rates.render.listings import ASSUMES_BUDGET, budget_caveat, few_counts_caveat
+from success_rates.render.listings import Column, intervals, listed
 from success_rates.render.markup import Entry, PrintedTable
-from success_rates.render.phrases import after_holm, confidence, precision, why_not_significant
-from success_rates.stats.comparison import is_significant
-from success_rates.wording import limits, number, p_value
+from success_rates.render.phrases import confidence, precision
+from success_rates.wording import number_apart, p_value
+
+_SHORT_NAME = 12  # a longer name is not repeated as the verdict
 
 
 class Methods(NamedTuple):
-    test: str
     of_success: str
     of_overall: str
     of_ranks: str
@@ -24,93 +25,75 @@ class Methods(NamedTuple):
 
 METHODS = {
     "independent": Methods(
-        "Fisher's exact test",
-        "with Newcombe's interval for that pair alone and Fisher's exact p",
-        "as the Mantel-Haenszel mean, with its score interval and the Cochran-Mantel-Haenszel p, "
-        "which is exact where counts are sparse",
-        "one of the second (Mann-Whitney test)",
+        "with the melded interval and Fisher's exact p",
+        "as the Mantel-Haenszel mean, with its score interval and p",
+        "one of the second",
     ),
     "paired": Methods(
-        "McNemar's exact test",
-        "over their pairs of runs, with Tango's interval for those two alone and McNemar's exact p",
-        "over all pairs of runs, with Tango's score interval and McNemar's exact p",
-        "its partner (sign test)",
+        "over their pairs of runs, with the bounded-mean interval and McNemar's exact p",
+        "over all pairs of runs, with the bounded-mean interval and p",
+        "its partner",
     ),
     "anytime": Methods(
-        "the anytime test",
         "over the pairs of runs that both have, with an anytime interval and p",
         "over equally many pairs of runs from the start of each, with an anytime interval and p",
-        "its partner (anytime sign test)",
+        "its partner",
+    ),
+    "tasks": Methods(
+        "task by task, both for other tasks like these and for further trials of these very tasks",
+        "task by task, with the bounded-mean interval and p for tasks like these",
+        "one of the second on the same task, on tasks like these",
     ),
 }
 
 
 def comparisons_table(
-    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str, rates: pd.DataFrame
+    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str
 ) -> PrintedTable:
+    what = "pass@r" if "trials" in tests else "success rate"
+    note = f"The first's {what} minus the second's, {METHODS[design].of_success}."
+    if "trials" in tests:
+        names.insert(0, "pass@", tests["trials"].to_numpy())
+    size = tests["trials"].value_counts().max() if "trials" in tests else len(tests)
+    if design == "tasks":
+        columns = [name for name in tests.columns if name.startswith("these_")]
+        these = tests.assign(**{name.removeprefix("these_"): tests[name] for name in columns})
+        names = pd.concat([names, names])
+        names.insert(0, "Tasks", ["like these"] * len(tests) + ["these"] * len(tests))
+        tests = pd.concat([tests, these])
+    further = {"Pairs": tests["pairs"]} if design == "anytime" else {}
+    return _table(tests, names, alpha, note, further, size)
+
+
+def ranks_table(
+    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str, wins: str, more: str
+) -> PrintedTable:
+    """`wins` says what a run does better than another, and `more` is added to the note."""
     note = (
-        f"The first success rate minus the second, {METHODS[design].of_success}. A difference that "
-        "is not significant does not show equal rates: the interval says how far apart they may be."
+        f"Superiority is the chance that a run of the first {wins} than "
+        f"{METHODS[design].of_ranks}. A tie counts half, so 0.5 is no difference. {more}"
     )
-    if design == "paired":
-        discordant = tests[["only_first", "only_second"]].to_numpy().T
-        note += few_counts_caveat(discordant, tests["pairs"].to_numpy())
-    elif design == "independent":
-        note += few_counts_caveat(rates["successes"], rates["runs"])
-    return _table(
-        tests, names, alpha, note, {"Pairs": tests["pairs"]} if design == "anytime" else {}
-    )
+    if "measure" not in tests:
+        return _table(tests, names, alpha, note, {}, len(tests))
+    names.insert(0, "Measure", tests["measure"].to_numpy())
+    return _table(tests, names, alpha, note, {}, tests["measure"].value_counts().max(), "lower")
 
 
-def speed_table(
-    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str, unit: str
+def overall_table(
+    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str, noun: str
 ) -> PrintedTable:
-    note = _on_superiority(f"succeeds in fewer {unit.removesuffix('s')}s", design)
-    note += " Runs without a success within the lesser budget come last."
-    if tests["ert_ratio"].isna().all():
-        return _table(tests, names, alpha, note, {})
-    columns = ["ert_ratio", "ert_ratio_lower", "ert_ratio_upper", "assumes_budget"]
-    ratios = [
-        Entry(_ratio(ratio), f"[{_ratio(lower)}, {_ratio(upper)}]", ASSUMES_BUDGET * assumes)
-        if pd.notna(lower)
-        else _ratio(ratio)
-        for ratio, lower, upper, assumes in tests[columns].to_numpy()
-    ]
-    note += " The ERT ratio is the first's expected running time over the second's."
-    note += budget_caveat(tests[tests["ert_ratio_lower"].notna()])
-    return _table(tests, names, alpha, note, {"ERT ratio": ratios})
-
-
-def fitness_table(
-    tests: pd.DataFrame, names: pd.DataFrame, alpha: float, design: str, maximize: bool
-) -> PrintedTable:
-    note = _on_superiority(f"reaches a {'higher' if maximize else 'lower'} fitness", design) + (
-        " Each run has its best within the lesser budget; budgets that are not recorded are taken "
-        "as equal. If runs stop at their success, all successes tie."
-    )
-    return _table(tests, names, alpha, note, {})
-
-
-def overall_table(tests: pd.DataFrame, alpha: float, design: str, noun: str) -> PrintedTable:
     """`noun` is what a problem is called."""
-    names = tests[["first", "second"]].rename(columns=str.title)
-    if "target" in tests:
-        names.insert(0, "Target", tests["target"].map("{:.15g}".format))
-    is_mixed = (tests["ahead"] > 0) & (tests["behind"] > 0)
-    tallies = tests.assign(mixed=is_mixed)[["wins", "ties", "losses", "mixed"]].to_numpy()
-    further = {"W/T/L": [f"{w}/{t}/{lost}{'†' * mixed}" for w, t, lost, mixed in tallies]}
+    tallies = tests[["wins", "ties", "losses"]].to_numpy()
+    further = {"W/T/L": ["/".join(map(str, tally)) for tally in tallies]}
     note = (
-        f"The first success rate minus the second, {METHODS[design].of_overall}. That is about "
-        f"these {noun}s only. W/T/L counts those on which the first is significantly better, "
-        "neither, and significantly worse."
+        f"The first's success rate minus the second's on these {noun}s, "
+        f"{METHODS[design].of_overall}. W/T/L counts the {noun}s on which the first is clearly "
+        "ahead, neither is, and the second is."
     )
-    note += f" † The differences on the {noun}s point opposite ways." * bool(is_mixed.any())
-    if tests["sparse"].any():
-        note += " Where successes or failures are few, as here, an interval may be too narrow."
-    if (sampled := tests["p_problems_holm"]).notna().any():
-        further["Wilcoxon p"] = [p_value(p) + "*" * is_significant(p, alpha) for p in sampled]
-        note += f" Wilcoxon's corrected p takes the {noun}s as a sample, and needs at least six."
-    return _table(tests, names, alpha, note, further, tests["verdict"].tolist())
+    if (sampled := tests["p_problems_adjusted"]).notna().any():
+        further["Sign p"] = [p_value(p, alpha) for p in sampled]
+        note += f" The sign test's p takes the {noun}s as a sample of others."
+    return _table(tests, names, alpha, note, further, len(tests))
 
 
 def _table(
@@ -118,33 +101,34 @@ def _table(
     names: pd.DataFrame,
     alpha: float,
     note: str,
-    further: Mapping[str, pd.Series | Sequence[str | Entry]],
-    findings: Sequence[str] = (),
+    further: Mapping[str, Column],
+    size: int,
+    verdict: str = "ahead",
 ) -> PrintedTable:
-    estimate, level = ("superiority", 0.5) if "superiority" in tests else ("difference", 0)
-    spec, rows, reasons = precision(tests["upper"] - tests["lower"]), [], set()
-    columns = zip(names.to_numpy(), tests.to_dict("records"), *further.values(), strict=True)
-    for leading, test, *rest in columns:
-        reasons.add(why := why_not_significant(test, alpha, level))
-        numbers = [number(test[estimate], spec), limits(test["lower"], test["upper"], spec)]
-        mark = "*" if test["significant"] else "‡" if why else ""
-        numbers += [p_value(test["p_value"]), p_value(test["p_holm"]) + mark]
-        rows.append([*leading, *numbers, *(x if isinstance(x, Entry) else str(x) for x in rest)])
-    note += f" * Significant {after_holm(alpha, len(rows))}."
-    if whys := "; or ".join(sorted(reasons - {""})):
-        note += f" ‡ Not significant although the interval excludes {level:g}: {whys}."
-    if (tests["significant"] & (tests["lower"] <= level) & (tests["upper"] >= level)).any():
-        note += f" Where a starred interval holds {level:g}, it leaves open which is better."
-    header = [*names, estimate.title(), f"{confidence(alpha)} interval", "p", "Holm p", *further]
-    return PrintedTable(header, rows, names.shape[1], note=note, findings=findings, fitted=True)
-
-
-def _on_superiority(wins: str, design: str) -> str:
-    return (
-        f"Superiority is the chance that a run of the first {wins} than "
-        f"{METHODS[design].of_ranks}. A tie counts half, so 0.5 is no difference."
-    )
-
-
-def _ratio(value: float) -> str:
-    return number(value, ".0f" if value >= 100 else ".2f" if value >= 0.1 else ".2g")
+    """`size` is the number of comparisons in one family."""
+    estimate, null = ("superiority", 0.5) if "superiority" in tests else ("difference", 0)
+    spec, marks = precision(tests["upper"] - tests["lower"]), [null]
+    sides = names[["First", "Second"]].to_numpy(str)
+    if np.char.str_len(sides).max() > _SHORT_NAME:
+        sides = np.array([["first", "second"]])
+    leaders = np.where(tests[estimate] > null, *sides.T).tolist()
+    if "margin" in tests:
+        margin = tests["margin"].iloc[0]
+        marks += [-margin, margin]
+        is_within = np.maximum(-tests["lower"], tests["upper"]) < margin
+        further = {
+            f"Within ±{margin:g}": ["yes" if x else "not shown" for x in is_within],
+            **further,
+        }
+    columns: dict[str, Column] = {
+        estimate.title(): [number_apart(round(value, 12), spec, null) for value in tests[estimate]],
+        f"{confidence(alpha)} interval": intervals(tests, spec, *marks),
+        "p": [p_value(p, alpha) for p in tests["p_adjusted"]],
+        f"Clearly {verdict}": [
+            Entry(leader, bold=True) if is_clear else "neither"
+            for leader, is_clear in zip(leaders, tests["significant"], strict=True)
+        ],
+    }
+    if size > 1:
+        note += " Intervals and p are adjusted to hold for all comparisons of a question together."
+    return listed(names, {**columns, **further}, note, fitted=True)

@@ -33,9 +33,9 @@ def _with_keywords_of(
             signature.bind(source, **options)
             return function(source, options_class(**options))  # type: ignore[call-arg]
 
-        own = inspect.signature(function)
+        plain = inspect.signature(function)
         keywords = inspect.signature(options_class).parameters.values()
-        signature = own.replace(parameters=[own.parameters["source"], *keywords])
+        signature = plain.replace(parameters=[plain.parameters["source"], *keywords])
         described = "\n".join(map(_described, fields(SummaryOptions)))
         with_keywords.__doc__ = (inspect.getdoc(function) or "").replace("{options}", described)
         with_keywords.__signature__ = signature  # type: ignore[attr-defined]
@@ -77,7 +77,7 @@ def summarize(source: Source, options: SummaryOptions) -> Summary:
     Notes
     -----
     The methods are those of `interval`, `compare`, `compare_paired`, `compare_overall`,
-    `expected_running_time` and `koza_effort`, with Holm's correction for the number of tests.
+    `expected_running_time` and `koza_effort`; docs/statistics.md has them all.
 
     Examples
     --------

@@ -8,13 +8,13 @@ from success_rates.render.charts.chart import MOST_OVERLAID, Chart, Look, looks_
 from success_rates.render.charts.curves import (
     FitnessCurves,
     PooledShares,
+    SizeCurves,
     SuccessCurves,
     TargetShares,
 )
-from success_rates.render.charts.forest import Forest
+from success_rates.render.charts.forest import Forest, Medians
 from success_rates.render.charts.maps import MapPanel, SettingsMap
 from success_rates.render.charts.race import RaceDifferences
-from success_rates.summary.per_group import TooLargeError
 from success_rates.summary.results import Results
 from success_rates.summary.roles import GroupRoles
 from success_rates.wording import MISSING
@@ -28,9 +28,15 @@ KINDS = {
     "fitness_curves": "the fitness of each run over time",
     "ecdf": "several targets, and the time at which each was reached",
     "pooled_ecdf": "two problems in `within` on which every algorithm has times of success",
+    "measures": "a measure of the runs",
+    "size_curves": "banks that kept their programs",
 }
 MOST_GROUPS = 200
 MOST_PANELS = 48
+
+
+class TooLargeError(ValueError):
+    """One plot is past its limit. The runs are sound, and the others can still be drawn."""
 
 
 def make_chart(results: Results, kind: str) -> Chart | None:
@@ -47,9 +53,13 @@ def make_chart(results: Results, kind: str) -> Chart | None:
         "fitness_curves": (kind, lambda rows: FitnessCurves(rows, looks, alpha)),
         "ecdf": (kind, lambda rows: TargetShares(rows, looks)),
         "pooled_ecdf": (kind, lambda rows: PooledShares(rows, looks, bool(roles.target))),
+        "measures": ("medians", lambda rows: Medians(rows, looks, alpha)),
+        "size_curves": (kind, lambda rows: SizeCurves(rows, looks, alpha)),
     }
     source, draw = drawings[kind]
     rows = getattr(results, source)
+    if kind == "measures" and len(rows):
+        rows = rows[rows["measure"].isin(results.table.measures.columns)]
     if rows.empty:
         return None
     if rows.index.nunique() > MOST_GROUPS:
@@ -69,8 +79,7 @@ def _race(results: Results) -> RaceDifferences:
     label, rules = results.roles.label, [race.rule for race in results.races]
     looks = looks.assign(panel=results.roles.problem_label, series=label)
     margin = rules[0].margin if len({rule.margin for rule in rules}) == 1 else None
-    alpha = max(rule.alpha for rule in rules)
-    return RaceDifferences(looks.assign(rival=looks["rival"].map(label)), alpha, margin)
+    return RaceDifferences(looks.assign(rival=looks["rival"].map(label)), margin)
 
 
 def _looks(roles: GroupRoles, columns: list[str]) -> dict[str, Look]:

@@ -1,139 +1,118 @@
-"""Algorithms against each other: on each problem, and over all problems."""
-
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import combinations
+"""The differences in success between the groups of one problem: by run, or by task."""
 
 import numpy as np
 import pandas as pd
 
-from success_rates.logs import RunTable
-from success_rates.render.phrases import overall_verdict
-from success_rates.stats.comparison import Comparison, compare, holm, is_significant
-from success_rates.stats.coverage import rests_on_few
-from success_rates.stats.overall import compare_overall, is_sparse
-from success_rates.stats.paired import compare_paired
-from success_rates.stats.ranks import signed_rank_p
-from success_rates.summary.pairing import Pairing
-from success_rates.summary.per_group import TooLargeError
-from success_rates.summary.roles import GroupRoles
+from success_rates.stats.anytime import anytime_p
+from success_rates.stats.arguments import Floats
+from success_rates.stats.comparison import Comparisons, compare_many, fisher_p
+from success_rates.stats.overall import allow_for_seeds
+from success_rates.stats.paired import compare_paired_many, sign_p
+from success_rates.stats.tasks import compare_tasks, task_rate
+from success_rates.summary.design import MOST_INTERVALS, Design
+from success_rates.summary.pairing import rates_in_cells
 
-MOST_COMPARISONS = 20_000
-PAIRED_COUNTS = ["only_first", "only_second", "pairs"]
-
-Pair = tuple[int, int]  # of rows of `RunTable.groups`
+THESE = ["lower", "upper", "p_value", "p_adjusted", "significant"]  # get the prefix these_
 
 
-def family(
-    tests: Mapping[Pair, Sequence[object]], columns: Sequence[str], names: pd.Series, alpha: float
-) -> pd.DataFrame:
-    """Tests under one Holm's correction, indexed by their two groups. Intervals are left alone."""
-    first, second = np.array(list(tests), int).reshape(-1, 2).T
-    frame = pd.DataFrame([*tests.values()], pd.MultiIndex.from_arrays([first, second]), [*columns])
-    frame.insert(0, "first", names.array.take(first))
-    frame.insert(1, "second", names.array.take(second))
-    adjusted, place = holm(frame["p_value"]), list(frame.columns).index("p_value")
-    frame.insert(place + 1, "p_holm", adjusted)
-    frame.insert(place + 2, "significant", np.array([is_significant(p, alpha) for p in adjusted]))
-    return frame
+def by_run(design: Design) -> pd.DataFrame:
+    """First minus second, for the pairs that no race has decided."""
+    pairing, pairs = design.pairing, _undecided_pairs(design)
+    if not len(pairs):
+        return pd.DataFrame()
+    family, has_intervals = design.family(len(pairs)), len(pairs) <= MOST_INTERVALS
+    further = {}
+    if pairing.column:
+        won, lost, both, n1 = np.transpose([pairing.counts(*two) for two in pairs.tolist()])
+        k1, k2, n2 = won + both, lost + both, n1
+        further = {"only_first": won, "only_second": lost, "pairs": n1}
+    else:
+        counts = design.table.groups[["successes", "runs"]].to_numpy(int)
+        k1, n1, k2, n2 = counts[pairs].reshape(-1, 4).T
+    if not has_intervals:
+        test = anytime_p if pairing.anytime else sign_p
+        p = test(won, lost) if pairing.column else fisher_p(k1, n1, k2, n2)
+        result = Comparisons(k1 / n1 - k2 / n2, p * np.nan, p * np.nan, p)
+    elif pairing.column:
+        result = compare_paired_many(won, lost, n1, family.level, anytime=pairing.anytime)
+    else:
+        result = compare_many(k1, n1, k2, n2, family.level)
+    tests = design.judged(pairs, result._asdict(), family)
+    return with_margin(tests.assign(**further, first_rate=k1 / n1, second_rate=k2 / n2), design)
 
 
-def comparisons(table: RunTable, roles: GroupRoles, pairing: Pairing, alpha: float) -> pd.DataFrame:
-    """First minus second, for each two groups of one problem, or for each against the baseline."""
-    counts = table.groups[["successes", "runs"]].to_numpy().tolist()
-    unpaired, paired = cache(compare), cache(compare_paired)  # many groups have the same counts
-
-    def test(first: int, second: int) -> Sequence[float]:
-        if pairing.column is None:
-            return unpaired(*counts[first], *counts[second], alpha)
-        pairs = pairing.counts(first, second)
-        return (*paired(*pairs, alpha, anytime=pairing.anytime), *pairs)
-
-    columns = [*Comparison._fields, *(PAIRED_COUNTS if pairing.column else ())]
-    return family({two: test(*two) for two in _pairs(roles)}, columns, table.groups["name"], alpha)
-
-
-def outcomes(comparisons: pd.DataFrame) -> np.ndarray:
-    """1 where the first wins, −1 where it loses, and 0 where the difference is not significant."""
-    signs = np.sign(comparisons["difference"].to_numpy(float)).astype(int)
-    return signs * comparisons["significant"].to_numpy(bool)
-
-
-def win_counts(comparisons: pd.DataFrame, groups: int) -> pd.DataFrame:
-    """For each group, how many of its comparisons it wins, ties and loses."""
-    tally = np.zeros((groups, 3), int)
-    for side, sign in enumerate((1, -1) if len(comparisons) else ()):
-        own = comparisons.index.get_level_values(side)
-        np.add.at(tally, (own, 1 - sign * outcomes(comparisons)), 1)
-    return pd.DataFrame(tally, columns=["wins", "ties", "losses"])
-
-
-def overall(
-    table: RunTable, roles: GroupRoles, pairing: Pairing, comparisons: pd.DataFrame, alpha: float
-) -> pd.DataFrame:
-    """A row for each two algorithms, over the problems that both have.
-
-    Several targets are reached by the same runs, so they are never pooled: each has its own rows.
-    The index has the two algorithms' first groups.
-    """
-    algorithm, targets = pd.factorize(roles.algorithm)[0], table.groups["target"].to_numpy()
-    contests = defaultdict(list)
-    for (first, second), outcome in zip(comparisons.index, outcomes(comparisons), strict=True):
-        # Problems may list their algorithms in different orders.
-        if roles.baseline is None and algorithm[first] > algorithm[second]:
-            first, second, outcome = second, first, -outcome
-        contest = algorithm[first], algorithm[second], targets[first] if roles.target else None
-        contests[contest].append((first, second, outcome))
-
-    counts, tests = table.groups[["successes", "runs"]].to_numpy(), {}
-    for problems in contests.values():
-        firsts, seconds, won = np.array(problems).T
-        if pairing.column:
-            result, leads, sparse = _over_pairs(pairing, [two[:2] for two in problems], alpha)
-        else:
-            (k1, n1), (k2, n2) = counts[firsts].T, counts[seconds].T
-            result, sparse = compare_overall(k1, n1, k2, n2, alpha), is_sparse(k1, n1, k2, n2)
-            leads = k1 / n1 - k2 / n2
-        tally = [(won == outcome).sum() for outcome in (1, 0, -1)]
-        directions = len(problems), (leads > 0).sum(), (leads < 0).sum()
-        p = np.nan if pairing.anytime else signed_rank_p(leads)
-        tests[firsts[0], seconds[0]] = (targets[firsts[0]], *tally, *result, *directions, p, sparse)
-    columns = ["target", "wins", "ties", "losses", *Comparison._fields]
-    columns += ["problems", "ahead", "behind", "p_problems", "sparse"]
-    frame = family(tests, columns, roles.algorithm, alpha)
-    frame = frame if roles.target else frame.drop(columns="target")
-    rows = frame.to_dict("records")
-    verdicts = [overall_verdict(row, alpha, len(rows), roles.problem_noun) for row in rows]
-    frame.insert(frame.shape[1] - 2, "verdict", verdicts)
-    frame.insert(frame.shape[1] - 1, "p_problems_holm", holm(frame["p_problems"]))
-    return frame
-
-
-def _over_pairs(
-    pairing: Pairing, problems: list[Pair], alpha: float
-) -> tuple[Comparison, np.ndarray, bool]:
-    """The comparison of all pairs of runs, the lead on each problem, and whether it rests on few.
-
-    Stopping gives the closest contests the most runs, so then each problem counts with as many.
-    """
-    most = min(pairing.counts(*two)[2] for two in problems) if pairing.anytime else None
-    counts = np.array([pairing.counts(*two, most) for two in problems])
-    won, lost, pairs = counts.sum(axis=0)
-    result = compare_paired(won, lost, pairs, alpha, anytime=pairing.anytime)
-    leads = (counts[:, 0] - counts[:, 1]) / counts[:, 2]
-    return result, leads, not pairing.anytime and rests_on_few([won, lost], pairs)
-
-
-def _pairs(roles: GroupRoles) -> list[Pair]:
-    problems = [own.index for _, own in roles.algorithm.groupby(roles.problem, sort=False)]
-    if roles.baseline is not None:
-        is_base = (roles.algorithm == roles.baseline).to_numpy()
-        return [(group, own[is_base[own]][0]) for own in problems for group in own[~is_base[own]]]
-    amount = sum(len(own) * (len(own) - 1) // 2 for own in problems)
-    if amount > MOST_COMPARISONS:
-        raise TooLargeError(
-            f"{amount:,} pairs are over the limit of {MOST_COMPARISONS:,}; "
-            "choose among them with --baseline or --within"
+def by_task(design: Design, trials: int = 1) -> pd.DataFrame:
+    """First minus second in pass@`trials`, over the tasks that both have."""
+    solved, tried = task_matrices(design)
+    pairs = design.pairs[[(tried[two] > 0).all(axis=0).any() for two in design.pairs]]
+    if not len(pairs):
+        return pd.DataFrame()
+    family, found, rates = design.family(len(pairs)), [], []
+    for two in pairs:
+        shared = (tried[two] > 0).all(axis=0)
+        (k1, k2), (n1, n2) = solved[two][:, shared], tried[two][:, shared]
+        found.append(
+            [
+                compare_tasks(k1, n1, k2, n2, family.level, pass_at=trials, these_tasks=very)
+                for very in (False, True)
+            ]
         )
-    return [two for own in problems for two in combinations(own, 2)]
+        rate = task_rate(k2, n2, family.level, pass_at=trials, these_tasks=True).estimate
+        rates.append((shared.sum(), rate + found[-1][0].difference, rate))
+    results = [Comparisons(*numbers) for numbers in np.transpose(found, (1, 2, 0))]
+    if design.pairing.column and trials == 1 and (seeds := _rates_by_seed(design)) is not None:
+        results = [with_seeds(result, seeds, pairs[:, None], family.level) for result in results]
+    tests, these = (design.judged(pairs, result._asdict(), family) for result in results)
+    further = pd.DataFrame(rates, tests.index, ["tasks", "first_rate", "second_rate"])
+    return with_margin(
+        pd.concat([tests, further, these[THESE].add_prefix("these_")], axis=1), design
+    )
+
+
+def task_matrices(design: Design) -> tuple[np.ndarray, np.ndarray]:
+    """The successes and the trials, with a row for each group and a column for each task."""
+    tasks = design.table.tasks
+    assert tasks is not None
+    task, names = pd.factorize(tasks["task"])
+    counts = np.zeros((2, len(design.table.groups), len(names)), int)
+    counts[:, tasks["group"], task] = tasks[["successes", "runs"]].to_numpy(int).T
+    return counts[0], counts[1]
+
+
+def with_seeds(
+    result: Comparisons, seeds: Floats, contests: list[np.ndarray] | np.ndarray, alpha: float
+) -> Comparisons:
+    """Allow for seeds that tie runs together. A contest has a pair of groups for each problem."""
+    leads, pairs = np.zeros((2, len(contests), seeds.shape[1]))
+    for row, contest in enumerate(contests):
+        differences = seeds[contest[:, 0]] - seeds[contest[:, 1]]
+        leads[row], pairs[row] = (
+            np.nansum(differences, axis=0),
+            np.isfinite(differences).sum(axis=0),
+        )
+    return allow_for_seeds(result, leads, pairs, alpha)
+
+
+def with_margin(tests: pd.DataFrame, design: Design) -> pd.DataFrame:
+    if (margin := design.options.margin) is None:
+        return tests
+    return tests.assign(
+        margin=margin, equivalent=np.maximum(-tests["lower"], tests["upper"]) < margin
+    )
+
+
+def _undecided_pairs(design: Design) -> np.ndarray:
+    """A race's decision is the only verdict on the success of its cells, under every target."""
+    names, race = design.roles.name_without_target, np.arange(len(design.table.groups))
+    for replay in design.races:
+        race[names.isin(names[replay.looks.index])] = -1 - replay.looks.index[0]
+    return design.pairs[np.diff(race[design.pairs])[:, 0] != 0]
+
+
+def _rates_by_seed(design: Design) -> Floats | None:
+    """As `Pairing.rates_by_seed`, if the values of `--paired` recur from task to task."""
+    runs = design.table.runs
+    seed = pd.factorize(runs["pair"], use_na_sentinel=False)[0]
+    if not seed.any() or pd.Series(design.task_of_run).groupby(seed).nunique().max() < 2:
+        return None
+    return rates_in_cells(runs["group"].to_numpy(), seed, runs["success"].to_numpy())

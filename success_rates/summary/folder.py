@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from success_rates.render import markup, style
 from success_rates.render.charts.chart import Chart
 from success_rates.render.spreadsheet import frame_as_csv
-from success_rates.summary.charts import KINDS, make_chart
+from success_rates.summary.charts import KINDS, TooLargeError, make_chart
 from success_rates.summary.destination import Destination
-from success_rates.summary.exhibits import PLAIN_TABLES, Exhibit, Place, exhibits, frame_of
+from success_rates.summary.exhibits import PLAIN_TABLES, TABLES, Exhibit, exhibits, frame_of
 from success_rates.summary.page import summary_page
-from success_rates.summary.per_group import TooLargeError
-from success_rates.summary.provenance import Inputs, stopping_note
+from success_rates.summary.provenance import Inputs
+from success_rates.summary.remarks import Remarks
 from success_rates.summary.results import Results
 from success_rates.wording import listing
 
@@ -25,18 +25,22 @@ TALLEST_PRINTED = 12  # inches; a taller figure is for the screen, and needs few
 
 
 def write_folder(
-    results: Results, inputs: Inputs, folder: Path, progress: Callable[[str], object]
+    results: Results,
+    remarks: Remarks,
+    inputs: Inputs,
+    folder: Path,
+    progress: Callable[[str], object],
 ) -> list[Path]:
-    parts, charts, texts = exhibits(results), _charts(results), {}
+    parts, charts, texts = exhibits(results), _charts(results, remarks), {}
     for name, table in ((name, part.table) for name, part in parts.items() if part.table):
-        texts[f"{name}.csv"] = frame_as_csv(frame_of(results, name))
         texts[f"{name}.md"], texts[f"{name}.tex"] = markup.markdown(table), markup.latex(table)
-    for name in PLAIN_TABLES:
+    for name in (*TABLES, *PLAIN_TABLES):
         if name == "runs" and len(results.table.runs) > MOST_LISTED_RUNS:
-            results.note(f"runs.csv is left out above {MOST_LISTED_RUNS:,} rows; Python has them")
+            remarks.notes.append(f"runs.csv is left out above {MOST_LISTED_RUNS:,} rows")
         elif len(rows := frame_of(results, name)):
             texts[f"{name}.csv"] = frame_as_csv(rows)
-    parts["runs"] = Exhibit("Each run as it was counted", Place.FILES_ONLY)
+    parts.setdefault("comparisons", Exhibit(TABLES["comparisons"][0]))  # it may be a CSV only
+    parts["runs"] = Exhibit("Each run as it was counted")
     plots = [f"{name}.{suffix}" for name in charts for suffix in ("pdf", "png")]
 
     destination = Destination(folder, [*texts, *plots, "summary.html"], results.table.files)
@@ -46,31 +50,28 @@ def write_folder(
         destination.write(name, text)
     for number, (name, chart) in enumerate(charts.items(), 1):
         progress(f"the tables are in {folder}; drawing {name}, plot {number} of {len(charts)}")
-        pdf, png = _drawn(chart, results.warn)
+        pdf, png = _drawn(chart, remarks.warn)
         destination.write(f"{name}.pdf", pdf)
         destination.write(f"{name}.png", png)
-        is_first = name in ("map", "pooled_ecdf" if results.roles.within else "forest")
-        place = Place.DECISION if name == "race" else Place.FIRST_PLOTS if is_first else Place.PLOTS
-        note = f"{chart.note}{stopping_note(results)}".strip()
-        parts[name] = Exhibit(chart.title, place, png=png, note=note)
-    destination.write("summary.html", summary_page(results, inputs, parts, names))
+        parts[f"{name}.png"] = Exhibit(chart.title, png=png, note=chart.note.strip())
+    destination.write("summary.html", summary_page(results, remarks, inputs, parts, folder, names))
 
-    results.note(f"wrote {listing(sorted({Path(name).stem for name in names}))} to {folder}")
+    remarks.notes.append(f"wrote {len(names)} files; open {folder / 'summary.html'} to see them")
     if stale := [file.name for file in destination.earlier if file.name not in names]:
-        results.note(f"removed {listing(stale)}, of an earlier summary, from {folder}")
+        remarks.notes.append(f"removed {listing(stale)}, of an earlier summary, from {folder}")
     if others := [file.name for file in destination.others]:
-        results.warn(f"{folder} still holds {listing(others)}, which this summary did not write")
+        remarks.warn(f"{folder} still holds {listing(others)}, which this summary did not write")
     return [folder / name for name in names]
 
 
-def _charts(results: Results) -> dict[str, Chart]:
+def _charts(results: Results, remarks: Remarks) -> dict[str, Chart]:
     charts = {}
     for kind in KINDS:
         try:
             if chart := make_chart(results, kind):
                 charts[kind] = chart
         except TooLargeError as error:
-            results.warn(f"no plots for {kind}: {error}")
+            remarks.warn(f"no plots for {kind}: {error}")
     return charts
 
 

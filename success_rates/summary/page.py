@@ -1,71 +1,111 @@
 """A summary as a whole: summary.html, the output of a notebook's cell, and the console's text."""
 
-import textwrap
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from success_rates import render
-from success_rates.render.escaping import one_line
-from success_rates.render.markup import plain_text
+from success_rates.render.markup import paragraph, plain_text
 from success_rates.render.page import render_page
 from success_rates.summary import provenance
 from success_rates.summary.answer import answer
-from success_rates.summary.exhibits import Exhibit, Place, asked_for
+from success_rates.summary.exhibits import Exhibit, exhibits, in_brief
+from success_rates.summary.remarks import Remarks
 from success_rates.summary.results import Results
-from success_rates.wording import listing
 
 MOST_ROWS = 500  # of one table; a browser slows down with many more
+MOST_PAIRS_SHOWN = 24  # a longer list of pairs is left to its files
+# The page, question by question. A plot has the stem of its files, and .png.
+ORDER = (
+    *("decision", "race.png", "matrix", "summary", "overall", "comparisons", "map.png"),
+    *("forest.png", "pass_at", "pass_at_comparisons"),
+    *("times", "pooled_ecdf.png", "ecdf.png", "success_curves.png", "speed", "ert"),
+    *("medians", "fitness_curves.png", "fitness", "measures.png", "size_curves.png", "measures"),
+    *("effort", "runs"),
+)
+_OF_PAIRS = ("overall", "comparisons", "pass_at_comparisons", "speed", "fitness", "measures")
 _TEMPLATES = Path(render.__file__).with_name("pages")
 _FORMS = {"csv": "CSV", "md": "Markdown", "tex": "LaTeX", "pdf": "PDF", "png": "PNG"}
 
 
 def summary_page(
     results: Results,
+    remarks: Remarks,
     inputs: provenance.Inputs,
     parts: Mapping[str, Exhibit],
+    folder: Path,
     files: Collection[str],
 ) -> str:
-    links = {
-        name: [(form, f"{name}.{end}") for end, form in _FORMS.items() if f"{name}.{end}" in files]
-        for name in parts
-    }
-    ordered = sorted(parts.items(), key=lambda item: item[1].place)
+    details = ("summary", "comparisons") if results.roles.within else ()  # the matrix has the gist
+    shown, linked, links = {}, {}, {}
+    for name in sorted((name for name in ORDER if name in parts), key=lambda x: x in details):
+        part, stem = parts[name], name.removesuffix(".png")
+        key = f"{stem}_plot" if stem != name and stem in parts else stem
+        links[key] = [
+            (form, f"{stem}.{end}") for end, form in _FORMS.items() if f"{stem}.{end}" in files
+        ]
+        is_long = name in _OF_PAIRS and (not part.table or len(part.table.rows) > MOST_PAIRS_SHOWN)
+        if not (is_long or name == "runs" or (name == "effort" and not results.options.population)):
+            shown[key] = _cut(part)
+        elif links[key]:
+            linked[key] = part
+    lines = answer(results)
+    said = " ".join(map(str, lines))
+    overview = _unsaid(provenance.overview(results), set(_sentences(said)))
     return render_page(
         _TEMPLATES / "summary.html",
         title=provenance.title(results),
-        overview=provenance.overview(results),
-        answer=answer(results),
-        shown={name: _cut(part) for name, part in ordered if part.place < Place.FILES_ONLY},
-        linked={name: x for name, x in ordered if x.place is Place.FILES_ONLY and links[name]},
+        overview=overview,
+        answer=lines,
+        shown=_each_note_once(shown, f"{said} {overview}"),
+        linked=linked,
         links=links,
-        command=inputs.command(results.options.given),
+        command=inputs.command(results.options.given, folder),
         facts=provenance.facts(results),
         checksums=inputs.checksums(),
-        results=results,
+        remarks=remarks,
     )
 
 
-def notebook_output(results: Results) -> str:
-    sentences, shown = answer(results), [*map(_cut, _brief(results))]
-    return render_page(_TEMPLATES / "notebook.html", answer=sentences, shown=shown, results=results)
+def notebook_output(results: Results, remarks: Remarks) -> str:
+    lines = answer(results)
+    shown = _each_note_once(exhibits(results, in_brief(results)), " ".join(map(str, lines)))
+    template = _TEMPLATES / "notebook.html"
+    return render_page(template, answer=lines, shown=map(_cut, shown.values()), remarks=remarks)
 
 
-def console_text(results: Results) -> str:
-    sentences = (textwrap.fill(one_line(s), 88, break_on_hyphens=False) for s in answer(results))
-    tables = (plain_text(replace(x.table, findings=())) for x in _brief(results) if x.table)
-    return "\n".join([*sentences, "", *tables]).rstrip()
+def console_text(results: Results, verbose: bool = False) -> str:
+    lines = [*map(str, answer(results))]
+    parts = exhibits(results, None if verbose else in_brief(results))
+    parts = {n: x._replace(note=x.table.full_note("•")) for n, x in parts.items() if x.table}
+    tables = [
+        f"{part.title}\n" * verbose + plain_text(replace(part.table, note=part.note, bold_means=""))
+        for part in _each_note_once(parts, " ".join(lines)).values()
+        if part.table
+    ]
+    return "\n".join([*map(paragraph, lines), "", *tables]).rstrip()
 
 
-def _brief(results: Results) -> list[Exhibit]:
-    asked = asked_for(results)
-    if long := [name for name, exhibit in asked.items() if exhibit.place is Place.FILES_ONLY]:
-        results.note(f"too long to show here, and left to the files of --out: {listing(long)}")
-    return [exhibit for name, exhibit in asked.items() if name not in long]
+def _each_note_once(parts: Mapping[str, Exhibit], before: str) -> dict[str, Exhibit]:
+    """A table's file has its whole note. Among others, it leaves out what has been said."""
+    said = set(_sentences(before))
+    return {name: part._replace(note=_unsaid(part.note, said)) for name, part in parts.items()}
+
+
+def _unsaid(text: str, said: set[str]) -> str:
+    """The sentences that are not among those `said`, to which they are added."""
+    new = [sentence for sentence in _sentences(text) if sentence not in said]
+    said.update(new)
+    return " ".join(new)
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.) +", text.strip())
 
 
 def _cut(exhibit: Exhibit) -> Exhibit:
     if (table := exhibit.table) is None or len(table.rows) <= MOST_ROWS:
         return exhibit
-    note = f"{exhibit.note} These are the first {MOST_ROWS} of {len(table.rows):,} rows."
-    return exhibit._replace(table=replace(table, rows=table.rows[:MOST_ROWS]), note=note)
+    title = f"{exhibit.title}: the first {MOST_ROWS} of {len(table.rows):,} rows"
+    return exhibit._replace(table=replace(table, rows=table.rows[:MOST_ROWS]), title=title)

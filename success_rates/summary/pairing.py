@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from success_rates.logs import RunTable
+from success_rates.stats.arguments import Floats
 
 
 class Pairing:
@@ -15,12 +16,13 @@ class Pairing:
 
     Banks of a race, or with shared seeds, are paired unasked, over the runs that both have.
     `anytime` says that the runs were stopped for what they showed, as a race's are.
+    `design` is "independent", "paired", "anytime", or "tasks" if the task is the unit.
     """
 
     def __init__(self, table: RunTable, column: str | None = None, anytime: bool = False) -> None:
         banks = table.groups["banks"]
-        sharing = Counter(s for own in banks for s in {b.get("shared_seeds") for b in own} if s)
-        self.is_raced = any("race" in bank for own in banks for bank in own)
+        sharing = Counter(s for few in banks for s in {b.get("shared_seeds") for b in few} if s)
+        self.is_raced = any("race" in bank for few in banks for bank in few)
         is_designed = self.is_raced or max(sharing.values(), default=0) > max(1, len(table.targets))
         self._by_number = bool(is_designed and column in (None, "run") and banks.all())
         self._table, self.anytime = table, anytime or self.is_raced
@@ -28,11 +30,19 @@ class Pairing:
         self.design = "anytime" if self.anytime else "paired" if self.column else "independent"
         if self.is_raced and self.column is None:
             raise ValueError("a race's banks are compared with banks only: summarize them apart")
+        if table.tasks is not None:
+            self.design = "tasks"
+            if self.anytime:
+                raise ValueError(
+                    "no interval over tasks allows for stopping at will, as in a race or under "
+                    f"--anytime: compare on each by itself, with --by {table.task_column} --within "
+                    f"{table.task_column}"
+                )
 
     def sides(self, first: int, second: int) -> tuple[np.ndarray, np.ndarray]:
         """Two groups' rows of `RunTable.runs`. Partners are in the same places."""
-        if self.column is None:
-            return self._rows[first], self._rows[second]
+        if self.design in ("independent", "tasks"):
+            return self.rows[first], self.rows[second]
         (keys, rows), (other_keys, other_rows) = self._keyed[first], self._keyed[second]
         if np.array_equal(keys, other_keys):
             return rows, other_rows
@@ -49,15 +59,43 @@ class Pairing:
             + ("add --within" if self._by_number else "add that run, or leave out --paired")
         )
 
-    def counts(self, first: int, second: int, most: int | None = None) -> tuple[int, int, int]:
-        """Of the first `most` pairs: those that only the first solves, only the second, and all."""
-        success = self._table.runs["success"].to_numpy(bool)
-        a, b = (success[rows[:most]] for rows in self.sides(first, second))
-        return int((a & ~b).sum()), int((b & ~a).sum()), a.size
+    def counts(self, first: int, second: int, most: int | None = None) -> tuple[int, int, int, int]:
+        """Of the first `most` pairs: solved by the first alone, the second alone, both, and all."""
+        a, b = (self._success[rows[:most]] for rows in self.sides(first, second))
+        solved, other_solved, both = (int(np.count_nonzero(runs)) for runs in (a, b, a & b))
+        return solved - both, other_solved - both, both, a.size
+
+    def rates_by_seed(self, algorithm: pd.Series, problem: pd.Series) -> Floats | None:
+        """Each group's success under each seed, or None unless a seed serves several problems.
+
+        Outside banks, whatever pairs or names the runs may be their seed.
+        """
+        runs, banks = self._table.runs, self._table.groups["banks"]
+        if banks.all():
+            streams = banks.map(lambda few: [*map(_stream, few)]).explode()
+            if problem[streams.index].groupby(streams.to_numpy()).nunique().max() < 2:
+                return None
+        names = runs["pair" if self.column and not self._by_number else "name"]
+        seed, distinct = pd.factorize(names, use_na_sentinel=False)
+        group = runs["group"].to_numpy(np.int64)
+        if len(distinct) < 2 or runs["group"].nunique() < len(banks):
+            return None
+        where = pd.Series(pd.factorize(problem)[0][group])
+        if (where == where.groupby(seed).transform("first")).all():
+            return None
+        if self.column is None:  # two algorithms need not have the same seeds
+            owner = pd.factorize(algorithm)[0][group]
+            seed = pd.Series(seed).groupby(owner).rank(method="dense").to_numpy(int) - 1
+        return rates_in_cells(group, seed, self._success)
 
     @cached_property
-    def _rows(self) -> dict[Any, Any]:
+    def rows(self) -> dict[Any, Any]:
+        """Each group's rows of `RunTable.runs`."""
         return self._table.runs.groupby("group").indices
+
+    @cached_property
+    def _success(self) -> np.ndarray:
+        return self._table.runs["success"].to_numpy(bool)
 
     @cached_property
     def _keyed(self) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -66,11 +104,11 @@ class Pairing:
         for group, (name, size, banks) in enumerate(
             self._table.groups[["name", "runs", "banks"]].to_numpy()
         ):
-            rows = self._rows.get(group, np.zeros(0, int))
+            rows = self.rows.get(group, np.zeros(0, int))
             if self._by_number:
                 # Banks that are pooled meet their partners in the order of their seeds' names.
                 seeds = [(bank.get("shared_seeds", ""), bank["seed"]) for bank in banks]
-                places = np.array([sorted(seeds).index(own) for own in seeds])
+                places = np.array([sorted(seeds).index(seed) for seed in seeds])
                 bank_places = places[pd.factorize(runs["origin"].iloc[rows])[0]]
                 keys = (bank_places << 32) + runs["name"].iloc[rows].to_numpy(int)
             else:
@@ -81,3 +119,16 @@ class Pairing:
                 )
             keyed.append((np.sort(keys), rows[keys.argsort()]))
         return keyed
+
+
+def rates_in_cells(row: np.ndarray, column: np.ndarray, success: np.ndarray) -> Floats:
+    """A matrix of the success rate of the runs in each row and column, or NaN without any."""
+    shape = row.max() + 1, column.max() + 1
+    cell, size = np.ravel_multi_index((row, column), shape), shape[0] * shape[1]
+    with np.errstate(invalid="ignore"):
+        return (np.bincount(cell, success, size) / np.bincount(cell, None, size)).reshape(shape)
+
+
+def _stream(bank: dict[str, Any]) -> str:
+    """Banks that agree in this draw the same random numbers."""
+    return f"{bank.get('shared_seeds', bank['experiment'])} {bank['seed']}"

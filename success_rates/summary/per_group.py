@@ -3,7 +3,7 @@
 Each is indexed by the rows of `RunTable.groups`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -12,21 +12,19 @@ from success_rates.logs import RunTable
 from success_rates.stats.anytime import anytime_interval
 from success_rates.stats.effort import koza_effort
 from success_rates.stats.intervals import interval
-from success_rates.stats.running_time import ErtDraws, ert_ratio, resample_ert
+from success_rates.stats.running_time import expected_running_time
+from success_rates.stats.tasks import task_rate
 
-ANYTIME = "anytime"  # in place of a method
-MOST_CURVE_POINTS = 2_000_000  # groups × generations
-
-
-class TooLargeError(ValueError):
-    """One table is past its limit. The runs are sound, and the other tables can still be made."""
+ANYTIME, OVER_TASKS = "anytime", "bounded-mean"  # in place of a method
 
 
 def rates(table: RunTable, method: str, alpha: float) -> pd.DataFrame:
     """Each group's name and key, k, n, the rate and its interval."""
     groups = table.groups
     successes, runs = (groups[name].to_numpy("int64") for name in ("successes", "runs"))
-    if method == ANYTIME:  # a rate is the lead of successes over failures, on another scale
+    if method == OVER_TASKS:
+        lower = upper = np.full(len(groups), np.nan)  # filled in below
+    elif method == ANYTIME:  # a rate is the lead of successes over failures, on another scale
         lead = anytime_interval(successes, runs - successes, runs, alpha)
         lower, upper = (1 + np.array(lead)) / 2
     else:
@@ -42,12 +40,29 @@ def rates(table: RunTable, method: str, alpha: float) -> pd.DataFrame:
         "confidence": round(1 - alpha, 12),
         "criterion": groups["criterion"],
     }
+    if table.tasks is not None:
+        numbers |= {**over_tasks(table.tasks, alpha)}
+    if groups["timed_out"].any():
+        numbers["timed_out"] = groups["timed_out"]
     taken = {*numbers, "group"} if len(table.by) > 1 else set(numbers)
     keys = {
         f"by_{name}" if name in taken else name: [key[place] for key in groups["key"]]
         for place, name in enumerate(table.by)
     }
     return pd.DataFrame({"group": groups["name"], **keys, **numbers})
+
+
+def over_tasks(tasks: pd.DataFrame, alpha: float, trials: int = 1) -> pd.DataFrame:
+    """The chance that one of so many `trials` solves a task: on tasks like these, and on these."""
+    rows = {}
+    for group, counts in tasks.groupby("group"):
+        like_these, these = (
+            task_rate(counts["successes"], counts["runs"], alpha, pass_at=trials, these_tasks=very)
+            for very in (False, True)
+        )
+        rows[group] = (*like_these, len(counts), these.lower, these.upper)
+    columns = ["rate", "lower", "upper", "tasks", "these_lower", "these_upper"]
+    return pd.DataFrame(rows.values(), list(rows), columns)
 
 
 def efforts(table: RunTable, alpha: float, population: int | None) -> pd.DataFrame:
@@ -58,56 +73,39 @@ def efforts(table: RunTable, alpha: float, population: int | None) -> pd.DataFra
     groups = table.groups
     sizes = groups["population"].fillna(population or 0).mask(groups["mixed_populations"], 0)
     known = groups["last_generation"].notna() & (sizes > 0)
-    check_points(max(groups["last_generation"][known], default=0))
     rows = {}
     for group, runs in runs_by_group(table, known, "success_generation"):
-        effort = koza_effort(runs["success_generation"], int(sizes[group]), alpha)
+        size, last = int(sizes[group]), int(groups["last_generation"][group])
+        effort = koza_effort(runs["success_generation"], size, alpha, last_generation=last)
         by_then = int((runs["success_generation"] <= (effort.generation or 0)).sum())
         counts = groups.loc[group, ["name", "successes", "runs"]]
-        rows[group] = (*counts, int(sizes[group]), *effort, by_then)
+        rows[group] = (*counts, size, *effort, by_then)
     columns = ["group", "successes", "runs", "population", "effort", "lower", "upper"]
     columns += ["generation", "successes_by_generation"]
     frame = pd.DataFrame(rows.values(), list(rows), columns)
     return frame.astype({"generation": "Int64"})
 
 
-def resampled_times(table: RunTable, names: pd.Series, alpha: float) -> dict[int, ErtDraws]:
-    """The expected running time, in the groups where every run's evaluations are known.
-
-    `names` is the same for groups that differ only in their target.
-    """
+def running_times(table: RunTable, names: pd.Series, alpha: float) -> pd.DataFrame:
+    """The expected running time, in the groups where every run's evaluations are known."""
     groups, runs = table.groups, table.runs
     known = runs.groupby("group")["evaluations"].count().reindex(groups.index)
-    # A run that misses any target shows how long the runs may last.
-    failed = runs["evaluations"].mask(runs["success"]).groupby(runs["group"]).max()
-    longest = failed.reindex(groups.index).groupby(names).transform("max")
-    budgets = groups["budget_evaluations"].astype(float).fillna(longest).fillna(0)
-    return {
-        group: resample_ert(
-            own["evaluations"], own["success"], alpha, budget=budgets[group] or None
+    budgets = groups["budget_evaluations"].astype(float).fillna(0)
+    rows = {
+        group: expected_running_time(
+            spent["evaluations"], spent["success"], alpha, budget=budgets[group] or None
         )
-        for group, own in runs_by_group(table, known == groups["runs"], "evaluations", "success")
+        for group, spent in runs_by_group(table, known == groups["runs"], "evaluations", "success")
     }
+    return of_times(
+        pd.DataFrame(rows.values(), list(rows), ["ert", "lower", "upper"]), table, names
+    )
 
 
-def running_times(table: RunTable, names: pd.Series, erts: Mapping[int, ErtDraws]) -> pd.DataFrame:
-    groups = table.groups.loc[list(erts)]
-    limits = [draws.interval() for draws in erts.values()]
-    times = pd.DataFrame(limits, groups.index, ["ert", "lower", "upper"])
-    frame = pd.DataFrame({"group": names[groups.index], "target": groups["target"]})
-    frame = frame.join(times).join(groups[["successes", "runs"]])
-    return frame.assign(assumes_budget=[draws.assumes_budget for draws in erts.values()])
-
-
-def ert_ratios(erts: Mapping[int, ErtDraws], pairs: pd.Index) -> pd.DataFrame:
-    ratios = [
-        (*ert_ratio(erts[a], erts[b]), erts[a].assumes_budget or erts[b].assumes_budget)
-        if a in erts and b in erts
-        else (np.nan, np.nan, np.nan, False)
-        for a, b in pairs
-    ]
-    columns = ["ert_ratio", "ert_ratio_lower", "ert_ratio_upper", "assumes_budget"]
-    return pd.DataFrame(ratios, pairs, columns)
+def of_times(times: pd.DataFrame, table: RunTable, names: pd.Series) -> pd.DataFrame:
+    """Estimates of time, between the columns that say whose they are and what they rest on."""
+    groups = table.groups.assign(group=names).loc[times.index]
+    return pd.concat([groups[["group", "target"]], times, groups[["successes", "runs"]]], axis=1)
 
 
 def counted_runs(table: RunTable) -> pd.DataFrame:
@@ -133,8 +131,3 @@ def runs_by_group(
         rows, values = table.runs.groupby("group").indices, table.runs[list(columns)]
         for group in np.flatnonzero(chosen).tolist():
             yield group, values.take(np.asarray(rows.get(group, []), int))
-
-
-def check_points(points: int) -> None:
-    if points > MOST_CURVE_POINTS:
-        raise TooLargeError(f"the groups span over {MOST_CURVE_POINTS:,} generations in all")

@@ -1,7 +1,6 @@
 """The races that made some of the banks, replayed from the banks' own labels."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -16,6 +15,7 @@ class Replay(NamedTuple):
     """`looks` has each cell at each of its looks, with its final `status`.
 
     It is indexed by the rows of `RunTable.groups`, and `rival` is such a row too, or −1.
+    Of several targets, these are the groups of the one that gives the race's own successes.
     """
 
     name: str
@@ -30,36 +30,51 @@ class Replay(NamedTuple):
         return last.sort_values("runs", ascending=False, kind="stable")
 
 
-def replays(table: RunTable, warn: Callable[[str], None]) -> list[Replay]:
-    """Of the races whose cells are all there."""
-    races: dict[str, dict[int, tuple[int, Any]]] = defaultdict(dict)
-    for group, (name, banks) in enumerate(table.groups[["name", "banks"]].to_numpy()):
+class Fragment(NamedTuple):
+    """A race that lacks some cells or runs, or whose runs are judged by another success."""
+
+    name: str
+    cells: int
+    present: int
+
+
+def replays(table: RunTable) -> tuple[list[Replay], list[Fragment]]:
+    races: dict[str, dict[Any, list[tuple[int, Any]]]] = defaultdict(lambda: defaultdict(list))
+    groups = table.groups.sort_values("target", ascending=not table.maximize, kind="stable")
+    for group, name, target, banks in groups[["name", "target", "banks"]].itertuples():
         for bank in (bank for bank in banks if "race" in bank):
             if len(banks) > 1:
                 raise ValueError(
                     f"{name!r} would pool {len(banks)} banks, which a race has given unequal "
                     "weights: add --by for each setting in which they differ"
                 )
-            races[bank["race"]["id"]].setdefault(bank["race"]["place"], (group, bank))
-    found = []
-    for cells in races.values():
-        groups, banks = zip(*(cells[place] for place in sorted(cells)), strict=True)
-        race = banks[0]["race"]
-        if len(cells) < race["cells"]:
-            warn(
-                f"the race {race['name']} had {race['cells']} cells, and is not decided here from "
-                f"{len(cells)}; if those were picked for their results, a lead may be due to chance"
-            )
+            races[bank["race"]["id"]][str(target)].append((group, bank))
+    counts = table.groups[["successes", "runs"]].to_numpy().tolist()
+    found, fragments = [], []
+    for by_target in races.values():
+        for members in by_target.values():
+            race = members[0][1]["race"]
+            cells = {
+                bank["race"]["place"]: (group, bank)
+                for group, bank in members
+                if counts[group] == [bank["labels"].sum(), bank["labels"].size]
+            }
+            if len(cells) == race["cells"]:
+                break
+        else:
+            present = len({bank["race"]["place"] for _, bank in members})
+            fragments.append(Fragment(race["name"], race["cells"], present))
             continue
+        places, banks = zip(*(cells[place] for place in sorted(cells)), strict=True)
         rule = Race(race["most_runs"], race["margin"], race["alpha"])
         decision = rule.decide([bank["labels"] for bank in banks])
         looks = pd.DataFrame(decision.history())
         looks = looks.assign(
             status=[str(decision.status[cell]) for cell in looks["cell"]],
-            rival=[-1 if pd.isna(cell) else groups[int(cell)] for cell in looks["rival"]],
+            rival=[-1 if pd.isna(cell) else places[int(cell)] for cell in looks["rival"]],
         )
-        found.append(Replay(race["name"], rule, looks.set_axis([groups[c] for c in looks["cell"]])))
-    return found
+        found.append(Replay(race["name"], rule, looks.set_axis([places[c] for c in looks["cell"]])))
+    return found, fragments
 
 
 def decision(races: list[Replay], names: pd.Series) -> pd.DataFrame:
@@ -71,7 +86,7 @@ def decision(races: list[Replay], names: pd.Series) -> pd.DataFrame:
 
 def columns_of_races(table: RunTable) -> list[str]:
     """The grouping columns that tell races apart, and so do what `--within` would."""
-    ids = table.groups["banks"].map(lambda own: own[0].get("race", {}).get("id") if own else None)
+    ids = table.groups["banks"].map(lambda few: few[0].get("race", {}).get("id") if few else None)
     if not table.by or ids.isna().any():
         return []
     keys = pd.DataFrame(table.groups["key"].tolist(), columns=table.by)

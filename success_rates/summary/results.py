@@ -1,93 +1,35 @@
-"""All the numbers of one summary, each worked out when it is first needed, and their caveats."""
+"""All the numbers of one summary, each worked out when it is first needed."""
 
-import functools
-import sys
-import traceback
-import warnings
-from collections.abc import Callable
 from functools import cached_property
-from itertools import takewhile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from success_rates.logs import RunTable, SummaryOptions
-from success_rates.render.phrases import FEW_SUCCESSES
-from success_rates.stats.running_time import LEAST_ALPHA, ErtDraws
-from success_rates.summary import beyond_success, comparisons, curves, per_group, races
-from success_rates.summary.pairing import Pairing
-from success_rates.summary.roles import GroupRoles
-from success_rates.wording import count, some
-
-MOST_WARNINGS = 20  # about the files
+from success_rates.summary import comparisons, curves, per_group, races, rankings
+from success_rates.summary.design import Design
+from success_rates.summary.overall import overall
+from success_rates.summary.rankings import Ranking
 
 
-class SummaryWarning(UserWarning):
-    """A doubt about the runs that were summarized, or about a result."""
-
-
-def _table(make: Callable[["Results"], pd.DataFrame]) -> "cached_property[pd.DataFrame]":
-    """A table that is made once, or left empty with a warning if it is past its limit."""
-
-    def unless_too_large(results: "Results") -> pd.DataFrame:
-        try:
-            return make(results)
-        except per_group.TooLargeError as error:
-            results.warn(f"no {make.__name__}: {error}")
-            return pd.DataFrame()
-
-    return cached_property(unless_too_large)
-
-
-class Results:
+class Results(Design):
     """The tables keep the index of `table.groups`. One that does not apply is empty."""
 
     def __init__(self, table: RunTable, options: SummaryOptions) -> None:
-        self.table, self.options, self.alpha = table, options, options.alpha
-        self.notes: list[str] = list(table.notes)
-        self.warnings: list[str] = []
-        for warning in table.warnings[:MOST_WARNINGS]:
-            self.warn(warning)
-        if len(table.warnings) > MOST_WARNINGS:
-            self.warn(f"and {len(table.warnings) - MOST_WARNINGS:,} more warnings")
-        self.races = races.replays(table, self.warn)
-        within = table.within or races.columns_of_races(table)
-        self.roles = roles = GroupRoles.of(table, within, options.baseline)
-        self.pairing = Pairing(table, options.paired, options.anytime)
+        super().__init__(table, options)
         self.method = per_group.ANYTIME if self.pairing.anytime else options.method
-        if self.pairing.anytime and "method" in options.given:
-            self.warn("--method is not used, as its interval takes the number of runs as fixed")
-        if self.method == "wald":
-            self.warn(
-                "Wald intervals cover the true rate less often than they claim, and have no width "
-                "at 0 or n successes; `success-rates interval K/N --method wald` gives the exact "
-                "coverage"
-            )
-        if roles.undeclared_problems and len(roles.varying) > len(roles.target) + 1:
-            column = roles.undeclared_problems[0]
-            self.note(f"to compare groups only on the same {column}, add --within {column}")
-        if roles.baseline is not None or self.pairing.column:
+        if table.tasks is not None:
+            self.method = per_group.OVER_TASKS
+        if options.pass_at:
+            _check_trials(table, max(options.pass_at))
+        if self.roles.baseline is not None or self.pairing.column:
             _ = self.comparisons  # a missing baseline or partner is an error now, and not later
-
-    def note(self, message: str) -> None:
-        if message not in self.notes:
-            self.notes.append(message)
-
-    def warn(self, message: str) -> None:
-        if message not in self.warnings:
-            self.warnings.append(message)
-            warnings.warn(message, SummaryWarning, stacklevel=_levels_to_the_caller())
 
     @cached_property
     def over_evaluations(self) -> bool:
         return curves.is_over_evaluations(self.table)
 
-    @property
-    def time_unit(self) -> str:
-        return "evaluations" if self.over_evaluations else "generation"
-
-    @_table
+    @cached_property
     def rates(self) -> pd.DataFrame:
         return per_group.rates(self.table, self.method, self.alpha)
 
@@ -95,133 +37,147 @@ class Results:
     def runs(self) -> pd.DataFrame:
         return per_group.counted_runs(self.table)
 
-    @_table
+    @cached_property
     def decision(self) -> pd.DataFrame:
         return races.decision(self.races, self.roles.name_without_target)
 
-    @_table
+    @cached_property
     def comparisons(self) -> pd.DataFrame:
-        return comparisons.comparisons(self.table, self.roles, self.pairing, self.alpha)
-
-    @_table
-    def overall(self) -> pd.DataFrame:
-        roles, each = self.roles, self.comparisons
-        if not set(roles.within) - set(roles.target) or each.empty:
-            return pd.DataFrame()
-        return comparisons.overall(self.table, roles, self.pairing, each, self.alpha)
-
-    @_table
-    def speed(self) -> pd.DataFrame:
-        table = self.table
-        pairs, scores = beyond_success.speed(table, self.comparisons.index, self.time_unit)
-        if 0 < len(pairs) < len(self.comparisons):
-            self.note("speed leaves out the pairs in which a group lacks times of success")
-        names = table.groups["name"]
-        rows = beyond_success.by_rank(table, self.pairing, pairs, scores, names, self.alpha)
-        return rows.join(self._if_fixed(per_group.ert_ratios(self._erts, rows.index)))
-
-    @_table
-    def fitness(self) -> pd.DataFrame:
-        table, roles = self.table, self.roles
-        if self.comparisons.empty or table.runs["best_fitness"].isna().all():
-            return pd.DataFrame()
-        is_stated = self.options.all_targets or table.maximize
-        if not is_stated and not beyond_success.is_better_when_lower(table.runs):
-            self.note(
-                "fitness is not compared, as it is higher in successes than in failures: "
-                "--target with --maximize says that higher is better"
-            )
-            return pd.DataFrame()
-        pairs, scores = beyond_success.fitness(table, roles, self.comparisons.index, self.time_unit)
-        if len(pairs) * max(1, len(table.targets)) < len(self.comparisons):
-            self.note(
-                "fitness is compared only where both have one for the same problem and budget"
-            )
-        names = roles.name_without_target
-        return beyond_success.by_rank(table, self.pairing, pairs, scores, names, self.alpha)
-
-    @_table
-    def effort(self) -> pd.DataFrame:
-        population = self.options.population
-        effort = self._if_fixed(per_group.efforts(self.table, self.alpha, population))
-        timed = self.table.groups[self.table.groups["last_generation"].notna()]
-        if population is None:
-            if (timed["population"].isna() & ~timed["mixed_populations"]).any():
-                self.note("Koza's effort needs the population size: add --population")
-            return effort  # nobody asked for it, so its table's own note will do for the rest
-        if timed.empty:
-            self.warn("there is no effort table, as no file has the generations of success")
-        elif (timed["population"] != population).any():
-            self.warn("a bank's own population size is used in place of --population")
-        by_then = effort.set_index("group")["successes_by_generation"].items()
-        if thin := [
-            f"{count(k, 'run')} for {name}" for name, k in by_then if 0 < k < FEW_SUCCESSES
-        ]:
-            self.warn(f"Koza's effort is unreliable, as it rests on {some(thin)}")
-        return effort
+        return comparisons.by_run(self) if self.table.tasks is None else comparisons.by_task(self)
 
     @cached_property
-    def _erts(self) -> dict[int, ErtDraws]:
-        return per_group.resampled_times(self.table, self.roles.name_without_target, self.alpha)
+    def overall(self) -> pd.DataFrame:
+        if not set(self.roles.within) - set(self.roles.target) or self.comparisons.empty:
+            return pd.DataFrame()
+        return overall(self, self.comparisons)
 
-    @_table
+    @cached_property
+    def pass_at(self) -> pd.DataFrame:
+        if (tasks := self.table.tasks) is None:
+            return pd.DataFrame()
+        rates = {r: per_group.over_tasks(tasks, self.alpha, r) for r in self.options.pass_at}
+        return _stacked(rates, "trials", self.table.groups["name"])
+
+    @cached_property
+    def pass_at_comparisons(self) -> pd.DataFrame:
+        trials = [r for r in self.options.pass_at if r > 1]  # pass@1 is the success rate
+        return _stacked({r: comparisons.by_task(self, r) for r in trials}, "trials")
+
+    @cached_property
+    def is_direction_unknown(self) -> bool:
+        """Whether nothing says which fitness is better, and successes have the higher."""
+        is_stated = self.options.all_targets or self.table.maximize
+        return not (is_stated or rankings.is_better_when_lower(self.table.runs))
+
+    @cached_property
+    def rankings(self) -> list[Ranking]:
+        """The questions beyond success that the runs can answer."""
+        table, unit = self.table, "evaluations" if self.over_evaluations else "generation"
+        found = [rankings.speed(self, unit)]
+        if table.runs["best_fitness"].notna().any() and not self.is_direction_unknown:
+            found.append(rankings.fitness(self, unit))
+        found += [rankings.measure(self, column) for column in table.measures.columns]
+        return [ranking for ranking in found if ranking.groups.size]
+
+    def ranking(self, question: str) -> Ranking | None:
+        return next((ranking for ranking in self.rankings if ranking.question == question), None)
+
+    @property
+    def speed(self) -> pd.DataFrame:
+        return speed.tests if (speed := self.ranking("speed")) else pd.DataFrame()
+
+    @property
+    def fitness(self) -> pd.DataFrame:
+        return fitness.tests if (fitness := self.ranking("fitness")) else pd.DataFrame()
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        tests = {one.name: one.tests for one in self.rankings if one.question == "measure"}
+        return _stacked(tests, "measure")
+
+    @cached_property
+    def medians(self) -> pd.DataFrame:
+        medians = {one.name: one.medians for one in self.rankings if one.question != "speed"}
+        return self._if_fixed(_stacked(medians, "measure", self.roles.name_without_target))
+
+    @cached_property
+    def times(self) -> pd.DataFrame:
+        if (speed := self.ranking("speed")) is None:
+            return pd.DataFrame()
+        medians = self._if_fixed(speed.medians.drop(columns="runs"))
+        rows = per_group.of_times(medians, self.table, self.roles.name_without_target)
+        return rows.assign(unit=speed.name)
+
+    @cached_property
     def ert(self) -> pd.DataFrame:
-        times = per_group.running_times(self.table, self.roles.name_without_target, self._erts)
-        unknown = self.table.runs["evaluations"].isna()
-        if unknown.any() and not unknown.all() and times.empty:
-            self.note(
-                "there is no expected running time, which needs the evaluations of failed runs "
-                f"too: the first without them is at {self.table.source(int(unknown.argmax()))}"
-            )
-        if len(times) and self.alpha < LEAST_ALPHA:
-            self.warn(f"the expected running time has no interval for an alpha below {LEAST_ALPHA}")
-        return self._of_groups("ert", times, self.table.groups["name"], "evaluations")
-
-    @_table
-    def success_curves(self) -> pd.DataFrame:
-        names = self.table.groups["name"]
-        rows = curves.success_curves(self.table, self.alpha, self.over_evaluations)
-        return self._of_groups("success_curves", rows, names, "times of success")
-
-    @_table
-    def fitness_curves(self) -> pd.DataFrame:
         names = self.roles.name_without_target
-        rows = curves.fitness_curves(self.table, names, self.alpha, self.over_evaluations)
-        if len(rows) and rows["mean"].isna().any():
-            self.warn("mean fitness has gaps where a run's fitness is NaN or infinite")
-        return self._of_groups("fitness_curves", rows, names, "fitness over time")
+        return self._of_runs(per_group.running_times(self.table, names, self.alpha))
 
-    @_table
+    @cached_property
+    def effort(self) -> pd.DataFrame:
+        return self._of_runs(per_group.efforts(self.table, self.alpha, self.options.population))
+
+    @cached_property
+    def success_curves(self) -> pd.DataFrame:
+        return self._of_runs(curves.success_curves(self.table, self.alpha, self.over_evaluations))
+
+    @cached_property
+    def fitness_curves(self) -> pd.DataFrame:
+        names, over = self.roles.name_without_target, self.over_evaluations
+        return self._of_runs(curves.fitness_curves(self.table, names, self.alpha, over))
+
+    @cached_property
+    def size_curves(self) -> pd.DataFrame:
+        names = self.roles.name_without_target
+        return self._of_runs(curves.size_curves(self.table, names, self.alpha))
+
+    @cached_property
     def ecdf(self) -> pd.DataFrame:
         if not self.roles.target:
             return pd.DataFrame()
         names = self.roles.name_without_target
-        rows = curves.target_shares(self.table, names, self.over_evaluations)
-        return self._of_groups("ecdf", rows, names, "times of success")
+        return self._of_runs(curves.target_shares(self.table, names, self.over_evaluations))
 
-    @_table
+    @cached_property
     def pooled_ecdf(self) -> pd.DataFrame:
-        rows, left_out = curves.pooled_shares(self.table, self.roles, self.over_evaluations)
-        if left_out:
-            self.note(f"pooled_ecdf leaves out {some(left_out)}, where an algorithm has no times")
-        return rows
-
-    def _of_groups(
-        self, name: str, rows: pd.DataFrame, names: pd.Series, lack: str
-    ) -> pd.DataFrame:
-        """The rows, with a note on the groups that have none."""
-        if len(rows) and (absent := names[~names.isin(names[rows.index.unique()])]).size:
-            self.note(f"{name} leaves out {some(absent.unique().tolist())}, for lack of {lack}")
-        return self._if_fixed(rows)
+        return self._of_runs(curves.pooled_shares(self.table, self.roles, self.over_evaluations))
 
     def _if_fixed(self, rows: pd.DataFrame) -> pd.DataFrame:
         """The rows, whose intervals are kept only if the number of runs was fixed beforehand."""
-        limits = [name for name in rows.columns if name.endswith(("lower", "upper"))]
-        return rows.assign(**dict.fromkeys(limits, np.nan)) if self.pairing.anytime else rows
+        return _without_limits(rows) if self.pairing.anytime else rows
+
+    def _of_runs(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """As `_if_fixed`, for intervals that also take the runs as independent."""
+        rows = rows.rename(columns={"evaluations": self.table.cost_unit})
+        return self._if_fixed(rows) if self.table.tasks is None else _without_limits(rows)
 
 
-def _levels_to_the_caller() -> int:
-    """A warning points at the user's own line, so that Python shows it again for another call."""
-    ours = (str(Path(__file__).parent), functools.__file__)
-    callers = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
-    return 1 + sum(1 for _ in takewhile(lambda file: file.startswith(ours), callers))
+def _without_limits(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.assign(**{n: np.nan for n in rows.columns if n.endswith(("lower", "upper"))})
+
+
+def _stacked(
+    parts: dict[str, pd.DataFrame] | dict[int, pd.DataFrame],
+    column: str,
+    names: pd.Series | None = None,
+) -> pd.DataFrame:
+    """One table, which begins with the groups' `names` and a `column` for the parts' keys."""
+    frames = [
+        rows.assign(**{column: key})[[column, *rows]] for key, rows in parts.items() if len(rows)
+    ]
+    rows = pd.concat(frames) if frames else pd.DataFrame()
+    if frames and names is not None:
+        rows.insert(0, "group", names.array.take(rows.index))
+    return rows
+
+
+def _check_trials(table: RunTable, trials: int) -> None:
+    if table.tasks is None:
+        raise ValueError("--pass-at needs tasks that were each tried some times: add --tasks COL")
+    if len(few := table.tasks[table.tasks["runs"] < trials]):
+        group, task, runs = few.sort_values("runs")[["group", "task", "runs"]].iloc[0]
+        name = table.groups["name"][group]
+        raise ValueError(
+            f"pass@{trials} needs {trials} trials of every task, and {name!r} "
+            f"has {runs} of {task!r}: add trials, or ask for at most --pass-at {runs}"
+        )

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from success_rates.render.markup import PrintedTable
 from success_rates.summary import page
 from success_rates.summary.answer import answer
 from success_rates.summary.destination import check_place
-from success_rates.summary.exhibits import asked_for, exhibits, frame_of
+from success_rates.summary.exhibits import frame_of
 from success_rates.summary.provenance import Inputs
+from success_rates.summary.remarks import Remarks
 from success_rates.summary.results import Results
 from success_rates.wording import listing
 
@@ -33,39 +33,48 @@ class Summary:
 
     Each table is a DataFrame with the columns of its CSV file, as docs/summary.md lists them.
     It is worked out when first used, and is empty if the runs lack what it takes.
-
-    Attributes
-    ----------
-    notes : list of str
-        How the runs were read.
-    warnings : list of str
-        Doubts about the runs, and about the tables used so far. Each is also issued as a
-        `SummaryWarning`.
     """
 
     rates = _Frame("summary", "A row for each group: its successes, runs, rate and interval.")
     runs = _Frame("runs", "Each run that was counted, with its verdict, time, file and line.")
-    decision = _Frame("decision", "For the banks of a race: how each cell ended, and by how much.")
+    decision = _Frame("decision", "For the banks of a race: how each ended, and by how much.")
     comparisons = _Frame("comparisons", "For each two compared groups, the difference in success.")
     matrix = _Frame("matrix", "With `within`: problems as rows and algorithms as columns, as text.")
     overall = _Frame("overall", "With `within`: each two algorithms over all problems.")
     speed = _Frame("speed", "For each two compared groups, which succeeds sooner.")
     fitness = _Frame("fitness", "For each two compared groups, which reaches the better fitness.")
+    measures = _Frame("measures", "For each measure and two compared groups, which has it lower.")
+    medians = _Frame("medians", "Each group's median fitness, and its median of each measure.")
+    pass_at = _Frame(
+        "pass_at", "With `pass_at`: each group's chance of solving a task in r trials."
+    )
+    pass_at_comparisons = _Frame("pass_at_comparisons", "The differences in that chance.")
+    times = _Frame("times", "The median time to a success of each group, for each target.")
     ert = _Frame("ert", "The expected running time of each group, for each target.")
     effort = _Frame("effort", "Koza's computational effort of each group.")
     success_curves = _Frame("success_curves", "The share of each group's runs solved, over time.")
     fitness_curves = _Frame("fitness_curves", "Each group's mean and median fitness, over time.")
+    size_curves = _Frame("size_curves", "The size of each group's programs, over the generations.")
     ecdf = _Frame("ecdf", "With `targets`: the share of runs and targets reached, over time.")
     pooled_ecdf = _Frame("pooled_ecdf", "With `within`: the share reached on all problems.")
 
     def __init__(self, results: Results, inputs: Inputs) -> None:
-        self._results, self._inputs = results, inputs
-        self.notes, self.warnings = results.notes, results.warnings
+        self._results, self._inputs, self._remarks = results, inputs, Remarks(results)
 
     @property
     def answer(self) -> str:
-        """What the runs show, in at most five sentences. The wording may change in any release."""
-        return " ".join(answer(self._results))
+        """What the runs show, a line for each question. Its wording may change in any release."""
+        return "\n".join(map(str, answer(self._results)))
+
+    @property
+    def notes(self) -> list[str]:
+        """How the runs were read, and what the tables leave out."""
+        return self._remarks.notes
+
+    @property
+    def warnings(self) -> list[str]:
+        """Doubts about the runs. Each is also issued as a `SummaryWarning`."""
+        return self._remarks.warnings
 
     def plot(
         self,
@@ -80,7 +89,7 @@ class Summary:
         ----------
         kind : str
             The plot, named like its files: "forest", "map", "race", "success_curves",
-            "fitness_curves", "ecdf" or "pooled_ecdf".
+            "fitness_curves", "size_curves", "measures", "ecdf" or "pooled_ecdf".
         ax : Axes or array of Axes, optional
             Where to draw, with one for each panel. By default, a new pyplot figure.
         panel : str, optional
@@ -150,12 +159,8 @@ class Summary:
         from success_rates.summary.folder import write_folder
 
         check_place(Path(folder), self._inputs.paths)
-        return write_folder(self._results, self._inputs, Path(folder), progress or (lambda _: None))
-
-    def _printed(self, only_rates: bool) -> list[PrintedTable]:
-        """The tables that the command prints in a format other than text."""
-        shown = exhibits(self._results, ["summary"]) if only_rates else asked_for(self._results)
-        return [exhibit.table for exhibit in shown.values() if exhibit.table]
+        parts = self._results, self._remarks, self._inputs
+        return write_folder(*parts, Path(folder), progress or (lambda _: None))
 
     def __str__(self) -> str:
         return page.console_text(self._results)
@@ -164,4 +169,4 @@ class Summary:
         return "\n".join([str(self), *(f"warning: {warning}" for warning in self.warnings)])
 
     def _repr_html_(self) -> str:
-        return page.notebook_output(self._results)
+        return page.notebook_output(self._results, self._remarks)

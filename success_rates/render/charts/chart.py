@@ -50,7 +50,8 @@ class Chart(ABC):
     def shape(self) -> tuple[int, float]:
         """The panels in a row of the chart's own figure, and a row's height in inches."""
         panels = len(self.titles)
-        columns = 2 if panels == 4 else min(3, panels)
+        is_wordy = max(map(len, " ".join(self.titles).split()), default=0) > 26
+        columns = min(2 if panels == 4 or is_wordy else 3, panels)
         return columns, {1: 3.0, 2: 2.1}.get(columns, 1.6)
 
     def draw_into(self, axes: Sequence[Axes], panels: Sequence[int]) -> None:
@@ -65,7 +66,7 @@ class Chart(ABC):
         """Size an empty figure to the width of a page, and draw all panels under one legend."""
         columns, row_height = self.shape()
         rows = math.ceil(len(self.titles) / columns)
-        titles = [wrapped(title, 90 // columns) for title in self.titles]
+        titles = [wrapped(title, 84 // columns) for title in self.titles]
         axes = [figure.add_subplot(rows, columns, panel + 1) for panel in range(len(titles))]
         for panel, (one, title) in enumerate(zip(axes, titles, strict=True)):
             self.draw_panel(one, panel)
@@ -102,15 +103,15 @@ def rate_limit(highest: float) -> float:
 
 
 def wrapped(name: str, width: int) -> str:
-    """At most three lines. Long names tend to differ at their ends, so the middle gives way."""
-    name = one_line(name)
-    room = 3 * width - 1
-    if len(name) > room:
-        name = f"{name[: room // 2]}…{name[-(room // 2) :]}"
-    parts = re.findall(rf".{{1,{width}}}$|.{{1,{width - 1}}}[ _/-]|.{{{width}}}", name)
-    if len(parts) > 3:  # no room to break between words
-        parts = re.findall(rf".{{1,{width}}}", name)
-    return "\n".join(part.strip() for part in parts)
+    """Lines that break between words, and within one only if it is longer than a line.
+
+    A name of over five lines gives up its middle, since long names tend to differ at their ends.
+    """
+    name, half = one_line(name), 5 * width // 2
+    if len(name) > 2 * half:
+        name = f"{name[: half - 1]}…{name[-half:]}"
+    breaks = rf".{{1,{width}}}(?: |$)|.{{1,{width - 1}}}[_/:+,=-]|.{{{width}}}"
+    return "\n".join(part.strip() for part in re.findall(breaks, name))
 
 
 def lines(names: Iterable[str]) -> int:

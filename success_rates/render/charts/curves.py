@@ -17,10 +17,7 @@ _MOST_BANDS = 8  # in one panel; more would hide the curves
 _MOST_PANELS, _MOST_SPLIT_PANELS = 100, 48  # more take too long to draw
 _STEPS = [1, 2, 5, 10]  # between ticks
 _LOG_TIME_RATIO, _LOG_FITNESS_RATIO = 100, 1000  # a range this wide gets a logarithmic axis
-_STUDENT = (
-    "Student-t intervals, which are too narrow if a rare run does far worse than the rest. "
-    "The median's intervals in the CSV hold even then"
-)
+_LARGEST = 1e150  # more is a penalty that stands for infinity, and would overflow an axis
 
 
 class Curves(Chart):
@@ -31,10 +28,12 @@ class Curves(Chart):
     in_steps, carried_forward = True, False
 
     def __init__(self, curves: pd.DataFrame, looks: Mapping[str, Look]) -> None:
-        self.time = "evaluations" if "evaluations" in curves else "generation"
+        self.time = next(
+            name for name in ("seconds", "evaluations", "generation") if name in curves
+        )
         self.band: list[str] = []
         self.highest = curves[self.estimate].max()
-        self.earliest = _logarithmic_start(curves[self.time]) if "evaluations" in curves else None
+        self.earliest = _logarithmic_start(curves[self.time]) if self.time != "generation" else None
         panels = [
             (str(title), {str(name): curve for name, curve in rows.groupby("series", sort=False)})
             for title, rows in curves.groupby("panel", sort=False)
@@ -42,7 +41,7 @@ class Curves(Chart):
         self.looks = looks if len(looks) <= MOST_OVERLAID else None
         self.curves = curves
         if len(panels) > _MOST_PANELS:
-            pooled = {_joined(title, name): own[name] for title, own in panels for name in own}
+            pooled = {_joined(title, name): few[name] for title, few in panels for name in few}
             panels, self.looks = [("", pooled)], None
         if self.looks is None:
             panels = _split(panels)
@@ -53,14 +52,14 @@ class Curves(Chart):
 
     def _add_bands(self, limits: list[str], alpha: float, method: str) -> None:
         """The label promises a band only if every curve has one. The note says which lack it."""
-        known = [[c[limits].notna().any(axis=None) for c in own.values()] for own in self.panels]
-        banded = [has for own in known if len(own) <= _MOST_BANDS for has in own]
-        crowded = any(len(own) > _MOST_BANDS and any(own) for own in known)
+        known = [[c[limits].notna().any(axis=None) for c in few.values()] for few in self.panels]
+        banded = [has for few in known if len(few) <= _MOST_BANDS for has in few]
+        crowded = any(len(few) > _MOST_BANDS and any(few) for few in known)
         if any(banded):
             self.band = limits
             self.note += f" The bands are pointwise {confidence(alpha)} {method}."
-        if not all(banded):
-            self.note += " A curve without limits in the CSV has no band."
+        if any(banded) and not all(banded):
+            self.note += " A curve of too few runs has no band."
         elif self.band and not crowded:
             self.label += f", with {confidence(alpha)} band"
         if crowded:
@@ -101,7 +100,7 @@ class Curves(Chart):
             add_legend(axes, samples, loc=corner, fontsize=6, labelspacing=0.1)
 
     def _scale_time(self, axes: Axes, times: pd.Series) -> tuple[float, float]:
-        start, end = times.min(), max(times.max(), times.min() + 1)
+        start, end = times.min(), times.max() if times.nunique() > 1 else times.min() + 1
         if self.earliest is not None:
             start, end = self.earliest, max(end, 10 * self.earliest)
             axes.set_xscale("log")
@@ -109,7 +108,7 @@ class Curves(Chart):
                 axes.xaxis.set_minor_locator(NullLocator())
         else:
             ticks = 8 if len(self.panels) == 1 else 5 if end < 10_000 else 3
-            axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=_STEPS))
+            axes.xaxis.set_major_locator(MaxNLocator(ticks, integer=end > 1, steps=_STEPS))
         # A step at the very end would hide in the edge.
         edge = end * (end / start) ** 0.015 if self.earliest else end + 0.015 * (end - start)
         axes.set_xlim(start, edge)
@@ -128,7 +127,7 @@ class SuccessCurves(Curves):
         super().__init__(curves, looks)
         self.highest = curves[["rate", "upper"]].max(axis=None)
         self.note = "The share of all runs that had succeeded by each time."
-        self._add_bands(["lower", "upper"], alpha, "Wilson intervals")
+        self._add_bands(["lower", "upper"], alpha, "modified Wilson intervals")
 
 
 class TargetShares(Curves):
@@ -143,44 +142,30 @@ class PooledShares(Curves):
         super().__init__(curves, looks)
         self.label = TargetShares.label if targets else self.label
         self.note = (
-            "The empirical distribution (ECDF) of the time to success, pooled over the problems"
-            f"{' and targets' * targets} that all algorithms have. Each weighs the same, however "
-            "many runs it has. A failed run stays unsolved up to its algorithm's largest budget."
+            "The empirical distribution (ECDF) of the time to success, pooled over the "
+            f"{curves['problems'].iloc[0]} problems that all algorithms have times for. Each "
+            "weighs the same, however many runs it has. A failed run stays unsolved up to its "
+            "algorithm's largest budget."
         )
 
 
-class FitnessCurves(Curves):
-    """The mean or, where fitness spans so much that the worst runs decide the mean, the median."""
+class MedianCurves(Curves):
+    """The median of a number of each run, on a logarithmic axis if it spans magnitudes."""
 
-    carried_forward = True
+    estimate = "median"
 
     def __init__(self, curves: pd.DataFrame, looks: Mapping[str, Look], alpha: float) -> None:
-        wide = any(
-            (rows["mean"].min() > 0 and _spans_magnitudes(rows["mean"]))
-            or _spans_magnitudes(rows["median"])
-            for _, rows in curves.groupby("panel")
-        )
-        self.estimate = "median" if wide else "mean"
-        super().__init__(curves, looks)
+        numbers = curves[["median", "median_lower", "median_upper"]]
+        super().__init__(curves.assign(**numbers.where(numbers.abs() < _LARGEST)), looks)
         self.in_steps = "generation" not in curves
-        self.title = f"{self.estimate.capitalize()} fitness over time"
-        self.label = f"{self.estimate.capitalize()} {'best ' * self.in_steps}fitness"
-        self.note = "A run that stopped carries its last value forward."
-        if wide:
-            self.note += " The CSV also has the mean, which over this range follows a few runs."
-            self._add_bands(["median_lower", "median_upper"], alpha, "distribution-free intervals")
-        else:
-            self._add_bands(["lower", "upper"], alpha, _STUDENT)
-        ends = curves.groupby(["panel", "series"])[self.time].max().groupby("panel")
-        if (ends.nunique() > 1).any():
-            self.note += " A marker shows where all of a curve's runs have stopped."
+        self._add_bands(["median_lower", "median_upper"], alpha, "distribution-free intervals")
 
     def _scale_estimate(self, axes: Axes, rows: pd.DataFrame) -> None:
         estimates = rows[self.estimate]
         values = pd.concat([estimates, *(rows[limit] for limit in self.band)]).dropna()
         if estimates.min() >= 0:  # a band below 0 would only squeeze the curves
             values = values.clip(lower=0)
-        if self.estimate == "mean" or not _spans_magnitudes(estimates):
+        if not _spans_magnitudes(estimates):
             if margin := 0.04 * np.nan_to_num(values.max() - values.min()):
                 axes.set_ylim(values.min() - margin, values.max() + margin)
             ticks = 7 if len(self.panels) < 3 else 5
@@ -197,6 +182,25 @@ class FitnessCurves(Curves):
             powers = 10.0 ** np.arange(low, high + 1, stride)
             axes.set(yticks=[0, *powers], ylim=(-0.3 * powers[0], most * 3))
         axes.yaxis.set_minor_locator(NullLocator())
+
+
+class FitnessCurves(MedianCurves):
+    title, label, carried_forward = "Median fitness over time", "Median fitness", True
+    note = "A run that stopped carries its last value forward."
+
+    def __init__(self, curves: pd.DataFrame, looks: Mapping[str, Look], alpha: float) -> None:
+        super().__init__(curves, looks, alpha)
+        ends = curves.groupby(["panel", "series"])[self.time].max().groupby("panel")
+        if (ends.nunique() > 1).any():
+            self.note += " A marker shows where all of a curve's runs have stopped."
+
+
+class SizeCurves(MedianCurves):
+    title, label = "Program size over the generations", "Mean size in the median run"
+    note = (
+        "A curve ends where the first of its runs stops, since those that go on are no fair "
+        "sample. With stop_at_success: false, none stops early."
+    )
 
 
 def _spans_magnitudes(fitness: pd.Series) -> bool:
@@ -223,8 +227,8 @@ def _split(panels: list[Panel]) -> list[Panel]:
     for title, curves in panels:
         names = list(curves)
         for few in (names[first : first + size] for first in range(0, len(names), size)):
-            own_title = _joined(title, *few) if len(few) == 1 else title
-            split.append((own_title, {name: curves[name] for name in few}))
+            heading = _joined(title, *few) if len(few) == 1 else title
+            split.append((heading, {name: curves[name] for name in few}))
     return split
 
 

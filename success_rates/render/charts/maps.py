@@ -40,8 +40,7 @@ class SettingsMap(Chart):
         level = confidence(1 - cells["confidence"].iloc[0])
         self.label = f"Success rate, with {level} interval"
         self.note = (
-            f"Each rate has its own {level} {method_name(cells['interval'].iloc[0])} interval. "
-            "The highest of many estimates tends to lie above its true rate."
+            f"Each rate has its own {level} {method_name(cells['interval'].iloc[0])} interval."
         )
         self.heat_maps = [panel for panel in panels if len(panel.settings) == 2]
         lines = [panel.cells["series"] for panel in panels if len(panel.settings) == 1]
@@ -89,15 +88,15 @@ class SettingsMap(Chart):
             axes.xaxis.set_minor_locator(NullLocator())
         scaled = np.log(places) if axes.get_xscale() == "log" else places
         series = cells.sort_values("x").groupby("series", sort=False)
-        for order, (name, own) in enumerate(series):
+        for order, (name, line) in enumerate(series):
             # Series stand a little apart, so that their intervals do not hide each other.
             shift = (order - (len(series) - 1) / 2) * np.ptp(scaled) * min(0.01, 0.05 / len(series))
-            x = scaled[own["x"].cat.codes] + shift
+            x = scaled[line["x"].cat.codes] + shift
             x = np.exp(x) if axes.get_xscale() == "log" else x
             look = self.looks.get(str(name), Look.number(0))
-            axes.vlines(x, own["lower"], own["upper"], color=look.color, linewidth=0.9)
+            axes.vlines(x, line["lower"], line["upper"], color=look.color, linewidth=0.9)
             dashes = look.linestyle if numeric else "none"
-            axes.plot(x, own["rate"], markersize=4, **look._replace(linestyle=dashes)._asdict())
+            axes.plot(x, line["rate"], markersize=4, **look._replace(linestyle=dashes)._asdict())
         room = _MOST_LABELS if len(self.panels) == 1 else _MOST_LABELS // 2
         if not numeric or np.diff(scaled).min(initial=np.inf) * room >= np.ptp(scaled):
             axes.set_xticks(places, [wrapped(level, 14) for level in levels], **LITERAL)

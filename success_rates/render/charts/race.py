@@ -9,7 +9,6 @@ from matplotlib.ticker import LogLocator, NullLocator
 
 from success_rates.render import style
 from success_rates.render.charts.chart import Chart
-from success_rates.render.phrases import confidence
 
 _POINT = {"color": style.BLUE, "linestyle": "none", "marker": "o", "markersize": 3}
 _MARKS: dict[str, dict[str, Any]] = {
@@ -27,9 +26,9 @@ class RaceDifferences(Chart):
     `difference`, `lower` and `upper` of the cell's rate minus its rival's.
     """
 
-    title = "The race, look by look"
+    title = "How the race went"
 
-    def __init__(self, looks: pd.DataFrame, alpha: float, margin: float | None) -> None:
+    def __init__(self, looks: pd.DataFrame, margin: float | None) -> None:
         cells = (rows for _, rows in looks.groupby(["panel", "series"], sort=False))
         self.panels = [rows for rows in cells if pd.notna(rows["rival"].iloc[-1])]
         self.titles = [
@@ -42,9 +41,8 @@ class RaceDifferences(Chart):
         used = [name for name in _MARKS if any(_marked(rows)[name].any() for rows in self.panels)]
         self.legend = {name: Line2D([], [], **_MARKS[name]) for name in used if len(used) > 1}
         self.note = (
-            "A cell is beaten once its interval lies below 0. The intervals hold at all looks at "
-            f"once, and are widened so that the best cell stays in with {confidence(alpha)} "
-            "confidence."
+            "Each point is a moment at which the race was judged. One is beaten as soon as its "
+            "interval lies below 0."
         ) + (f" The grey stripe is the margin, ±{margin:g}." if margin else "")
 
     def draw_panel(self, axes: Axes, panel: int) -> None:
@@ -56,7 +54,7 @@ class RaceDifferences(Chart):
         heights = rows["difference"].fillna(self.limits[1] - 0.05)  # a leader's marks go on top
         for name, chosen in _marked(rows).items():
             axes.plot(rows["runs"][chosen], heights[chosen], **_MARKS[name])
-        axes.set(xscale="log", xlim=self.runs, ylim=self.limits, xlabel="Runs of each cell")
+        axes.set(xscale="log", xlim=self.runs, ylim=self.limits, xlabel="Runs of each")
         axes.set_ylabel("Difference in success rate")
         steps = (1, 2, 5) if self.runs[1] < 50 * self.runs[0] else (1,)
         axes.xaxis.set(major_locator=LogLocator(subs=steps), minor_locator=NullLocator())
