@@ -50,14 +50,6 @@ def test_the_page_lists_exactly_the_public_names():
     assert set(re.findall(r"`sr\.(\w+)", PAGE.read_text(encoding="utf-8"))) == set(dir(sr))
 
 
-def test_the_released_names_on_the_page_can_be_imported():
-    table = PAGE.read_text(encoding="utf-8").partition("## The names of release 0.1")[2]
-    rows = [re.findall(r"`([\w.]+)`", row) for row in table.splitlines() if row.startswith("| `")]
-    assert len(rows) == 10
-    for module, *names in rows:
-        assert all(callable(getattr(importlib.import_module(module), name)) for name in names)
-
-
 def test_type_checkers_see_the_same_names():
     (block,) = (node for node in ast.parse(inspect.getsource(sr)).body if isinstance(node, ast.If))
     typed = {alias.asname: line.module for line in block.body for alias in line.names}

@@ -44,31 +44,20 @@ def test_each_method_gives_its_own_interval(numbers):
         assert (found["lower"], found["upper"]) == pytest.approx(limits, abs=1e-6)
 
 
-def test_a_coverage_near_100_percent_keeps_its_digits(command):
-    warning = command("interval", "500/1000", "--method", "wald", "--alpha", 1e-5).err
-    assert re.search(r"99\.999% Wald interval is 99\.99\d\d+% .* falls to 99\.99\d\d+%", warning)
-
-
-def test_wald_always_warns_with_its_exact_coverage(command):
-    # Wald's interval for k of 20 holds 0.05 for k = 1 to 4.
-    coverage = binom.pmf([1, 2, 3, 4], 20, 0.05).sum()
-    assert f"is {coverage:.1%}" in command("interval", "1/20", "--method", "wald").err
-    assert "warning" in command("interval", "500/1000", "--method", "Wald").err
-
-
-def test_wilson_warns_only_where_it_covers_badly(command):
-    assert "falls to 83.8%" in command("interval", "0/50").err
-    assert command("interval", "12/50").err == ""
+def test_the_default_is_modified_wilson(command, numbers):
+    found = numbers("interval", "1/30")
+    assert (found["method"], round(found["lower"], 7)) == ("modified-wilson", 0.0017098)
+    assert command("interval", "0/50").err == command("compare", "1/10", "3/300").err == ""
 
 
 def test_a_small_rate_is_not_rounded_to_nothing(command):
-    assert "0.000010  [0.000002, 0.000057]" in command("interval", "1/100000").out
+    assert re.search(r"0.000010 +\[0.000001, 0.000057\]", command("interval", "1/100000").out)
 
 
 def test_compare_gives_first_minus_second(command):
     (row,) = command("compare", "63/93", "38/92", "--format", "csv").rows
     found = [float(row[column]) for column in ("difference", "lower", "upper")]
-    assert found == pytest.approx([63 / 93 - 38 / 92, 0.12116, 0.39286], abs=5e-6)
+    assert found == pytest.approx([63 / 93 - 38 / 92, 0.11113, 0.40599], abs=5e-5)
 
 
 @pytest.mark.parametrize(
@@ -76,7 +65,7 @@ def test_compare_gives_first_minus_second(command):
     [
         (("12/50", "29/50"), "is lower than the second, by an estimated 34.0 percentage points"),
         (("5/10", "5/10"), "does not show that the rates are equal"),
-        (("30/30", "25/30"), "borderline"),
+        (("30/30", "25/30"), "anywhere from 0.1 percentage points lower to 34.7 higher"),
     ],
 )
 def test_the_verdict_in_words(command, counts, phrase):
@@ -97,9 +86,12 @@ def test_a_margin_asks_for_equivalence(command, numbers, first, phrase, equivale
     assert numbers(*arguments)["equivalent"] is equivalent
 
 
-def test_compare_warns_only_where_few_outcomes_carry_the_interval(command):
-    assert "may be too narrow" in command("compare", "1/10", "3/300").err
-    assert command("compare", "0/50", "12/50").err == ""
+@pytest.mark.parametrize("alpha", [0.01832, 0.01834, 0.05, 0.001])
+def test_the_printed_interval_shows_the_verdict_however_close(command, alpha):
+    printed = command("compare", "3493/50000", "305/5000", "--alpha", alpha).out
+    lower = float(re.search(r"\[(.*),", printed)[1].replace("−", "-"))
+    assert lower != 0
+    assert (lower > 0) == ("not significant" not in printed) == (alpha > 0.01833)
 
 
 def test_a_sequential_plan_can_start_later(numbers):

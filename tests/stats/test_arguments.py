@@ -13,6 +13,9 @@ CALLS = [
     (sr.compare_overall, {"k1": 12, "n1": 100, "k2": 29, "n2": 100, "alpha": 0.25}),
     (sr.compare_paired, {"only_first": 3, "only_second": 29, "pairs": 100, "alpha": 0.25}),
     (sr.compare_paired, {"only_first": 3, "only_second": 29, "pairs": 100, "anytime": True}),
+    (sr.task_rate, {"successes": [1, 5], "trials": 9, "pass_at": 2, "these_tasks": True}),
+    (sr.compare_tasks, {"k1": [1, 5], "n1": 9, "k2": [0, 2], "n2": 7, "alpha": 0.25, "pass_at": 2}),
+    (sr.koza_effort, {"success_generations": [9], "population": 100, "last_generation": 127.0}),
     (sr.exact_coverage, {"runs": 127, "rates": 0.25, "method": "wald", "alpha": 0.25}),
     (sr.expected_width, {"runs": 127, "rates": 0.25, "alpha": 0.25, "clip": True}),
     (sr.fisher_power, {"runs": 127, "rate1": 0.25, "rate2": 0.5, "alpha": 0.25}),
@@ -21,7 +24,7 @@ CALLS = [
     (sr.koza_effort, {"success_generations": [9, None], "population": 100, "alpha": 0.25}),
     (
         sr.expected_running_time,
-        {"evaluations": [9, 5], "success": [1, 0], "alpha": 0.25, "seed": 3, "budget": 16.0},
+        {"evaluations": [9, 5], "success": [1, 0], "alpha": 0.25, "budget": 16.0},
     ),
 ]
 each_call = pytest.mark.parametrize(("function", "given"), CALLS)

@@ -5,14 +5,14 @@ import pandas as pd
 import pytest
 from scipy.stats import beta, binom
 
-from success_rates.stats.coverage import exact_coverage, expected_width, worst_coverage
+from success_rates.stats.coverage import exact_coverage, expected_width
 from success_rates.stats.intervals import METHODS, interval
 
 # binom.coverage and binom.length, from R's binom 1.1
 REFERENCE = pd.read_csv(Path(__file__).parents[1] / "reference/coverage.csv")
 
 
-@pytest.mark.parametrize("method", sorted(set(METHODS) - {"jeffreys"}))
+@pytest.mark.parametrize("method", sorted(set(METHODS) - {"jeffreys", "modified-wilson"}))
 def test_coverage_and_width_are_those_of_r(method):
     cases = REFERENCE[REFERENCE["method"] == method].groupby(["n", "alpha"])
     assert len(cases) == 10
@@ -46,13 +46,14 @@ def test_clipping_narrows_walds_interval_near_the_ends():
     assert expected_width(10, 0.1, "wald", clip=True) < expected_width(10, 0.1, "wald") - 0.01
 
 
-@pytest.mark.parametrize("method", ["wilson", "wald", "agresti-coull"])
-@pytest.mark.parametrize(("successes", "runs"), [(0, 10), (3, 100), (12, 50), (50, 50)])
-def test_the_worst_coverage_is_the_least_on_a_fine_grid(method, successes, runs):
-    lower, upper = interval(successes, runs)
-    rates = np.linspace(lower - 1e-8, upper + 1e-8, 50_001).clip(0, 1)  # with the dips at its ends
-    on_grid = exact_coverage(runs, rates, method).min()
-    assert on_grid - 1e-3 <= worst_coverage(successes, runs, method).coverage <= on_grid + 1e-6
+def test_from_eight_runs_the_default_never_dips_as_wilsons_does():
+    for runs in range(8, 201):
+        limits = np.ravel(
+            [interval(range(runs + 1), runs), interval(range(runs + 1), runs, "wilson")]
+        )
+        rates = np.clip([limits - 1e-9, limits + 1e-9], 0, 1)  # the dips lie beside the limits
+        assert exact_coverage(runs, rates, "wilson").min() < 0.84
+        assert exact_coverage(runs, rates).min() > 0.909
 
 
 @pytest.mark.parametrize("rate", [-0.1, 1.5, np.nan])

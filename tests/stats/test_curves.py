@@ -1,27 +1,29 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest, quantile_test, ttest_1samp
+from scipy.stats import quantile_test, ttest_1samp
 
 from success_rates.stats.curves import fitness_curve, median_interval, success_curve
+from success_rates.stats.intervals import interval
 
 
-def test_success_accumulates_with_wilson_bands():
+def test_success_accumulates_with_the_default_interval():
     curve = success_curve([2, np.nan, 0, 2], last_generation=3)
     assert curve.estimate.tolist() == [0.25, 0.25, 0.75, 0.75]
-    wilson = binomtest(3, 4).proportion_ci(method="wilson")
-    assert (curve.lower[3], curve.upper[3]) == pytest.approx(wilson)
+    assert (curve.lower[3], curve.upper[3]) == interval(3, 4)
 
 
 def test_a_run_that_stopped_early_carries_its_last_fitness_forward():
-    curve = fitness_curve([[9, 0], [8, 6, 5], [7, 7, 3]], alpha=0.1)
+    histories = [[9, 0], [8, 6, 5], [7, 7, 3]]
+    assert np.array(fitness_curve(histories, 0.3))[1:].tolist() == [[8, 6, 3], [7, 0, 0], [9, 7, 5]]
+    curve = fitness_curve(histories, alpha=0.1, mean=True)
     assert curve.estimate == pytest.approx([8, 13 / 3, 8 / 3])
     student = ttest_1samp([0, 5, 3], 0).confidence_interval(0.9)
     assert (curve.lower[2], curve.upper[2]) == pytest.approx(student)
 
 
 def test_one_run_has_no_band_and_an_infinite_fitness_no_mean():
-    assert np.isnan(fitness_curve([[3, 2]]).lower).all()
-    curve = fitness_curve([[np.inf, 1e308, 2], [1, 1e308, 4]])
+    assert np.isnan(fitness_curve([[3, 2]], mean=True).lower).all()
+    curve = fitness_curve([[np.inf, 1e308, 2], [1, 1e308, 4]], mean=True)
     np.testing.assert_equal(curve.estimate, [np.nan, np.nan, 3])
 
 
@@ -35,7 +37,8 @@ def test_impossible_generations_are_refused(generations):
 @pytest.mark.parametrize("runs", [1, 2, 5, 6, 7, 15, 30, 101])
 def test_the_medians_interval_is_scipys(runs, alpha):
     values = np.random.default_rng(runs).lognormal(0, 5, runs)
-    limits = quantile_test(values).confidence_interval(1 - alpha)
+    low, high = quantile_test(values).confidence_interval(1 - alpha)
+    limits = np.fmax(low, -np.inf), np.fmin(high, np.inf)  # SciPy has NaN for no limit
     np.testing.assert_allclose(median_interval(values, alpha), [np.median(values), *limits])
 
 
@@ -51,8 +54,9 @@ def test_the_medians_interval_holds_for_skewed_and_for_tied_values(runs):
 def test_a_median_outlasts_a_few_infinite_values_but_no_nan():
     values = np.tile(np.arange(7.0), (3, 1)).T
     values[-1] = [np.inf, 1e308, np.nan]
-    expected = [[3, 3, np.nan], [0, 0, np.nan], [np.nan] * 3]
-    np.testing.assert_equal(np.array(median_interval(values)), expected)
+    expected = [[3, 3, np.nan], [0, 0, np.nan], [np.inf, np.inf, np.nan]]
+    np.testing.assert_equal(np.array(fitness_curve(values)[1:]), expected)
+    assert median_interval([1, 2, 3, *[np.inf] * 3]) == (np.inf, 1, np.inf)
 
 
 @pytest.mark.parametrize(

@@ -34,9 +34,7 @@ def test_a_rate_of_0_never_gives_0_runs():
 @pytest.mark.parametrize(("runs", "alpha"), [(1, 0.05), (3, 0.1), (17, 0.05), (40, 0.001)])
 def test_power_is_the_probability_of_the_tables_that_compare_rejects(runs, alpha):
     counts = np.arange(runs + 1)
-    rejected = np.array(
-        [[is_significant(fisher_p(a, runs, b, runs), alpha) for b in counts] for a in counts]
-    )
+    rejected = np.array([is_significant(fisher_p(k, runs, counts, runs), alpha) for k in counts])
     for rate1, rate2 in [(0.2, 0.7), (0.5, 0.5), (1, 0), (0.99, 0.8)]:
         expected = binom.pmf(counts, runs, rate1) @ rejected @ binom.pmf(counts, runs, rate2)
         assert fisher_power(runs, rate1, rate2, alpha) == pytest.approx(expected, abs=1e-9)

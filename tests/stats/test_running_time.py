@@ -4,68 +4,49 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from success_rates.stats.running_time import ert_ratio, expected_running_time, resample_ert
+from success_rates.stats.running_time import expected_running_time
 
 
-@pytest.mark.parametrize("successes", [0, 4, 12, 20])
-def test_runs_of_equal_length_give_the_clopper_pearson_limits(successes):
-    result = expected_running_time([1000] * 20, np.arange(20) < successes, budget=1000)
-    low, high = binomtest(successes, 20).proportion_ci()
-    assert 1000 / np.array(result) == pytest.approx([successes / 20, high, low], rel=0.08)
-
-
-def test_the_interval_depends_on_the_seed_and_not_on_the_order():
-    costs, solved = np.array([10, 50, 70, 100, 100]), np.array([1, 1, 1, 0, 0])
+def test_a_known_result_in_any_order():
+    costs, solved = np.array([200, 400, 1000, 1000]), np.array([1, 1, 0, 0])
     result = expected_running_time(costs, solved)
-    assert result.ert == 110
+    assert result == pytest.approx((1300, 235.11, 14_096), rel=3e-5)
     assert expected_running_time(costs[::-1], solved[::-1]) == result
-    assert expected_running_time(costs, solved, seed=1) != result
 
 
-@pytest.mark.parametrize("budget", [300, 1000, 3000])
-def test_the_interval_covers_about_as_it_claims(budget):
-    """Whatever the budget, exponential times have an expected running time of their mean."""
-    times = np.random.default_rng(1).exponential(1000, (200, 30))
-    results = [resample_ert(np.minimum(run, budget), run <= budget).interval() for run in times]
-    assert 0.93 <= np.mean([lower <= 1000 <= upper for _, lower, upper in results]) <= 0.99
+@pytest.mark.parametrize("alpha", [0.05, 1e-6])
+@pytest.mark.parametrize("successes", [0, 4, 20])
+def test_runs_of_equal_length_give_clopper_and_pearsons_upper_limit(successes, alpha):
+    result = expected_running_time([1000] * 20, np.arange(20) < successes, alpha, budget=1000)
+    rate = binomtest(successes, 20).proportion_ci(1 - alpha).low
+    assert 1000 / result.upper == pytest.approx(rate, rel=1e-5)
+    assert 0 < result.lower < result.ert
 
 
-def test_a_failure_that_was_not_seen_costs_the_budget():
-    times, solved = np.linspace(50, 150, 15), np.ones(15)
+def test_the_upper_limit_needs_a_budget_that_is_given_or_shown():
+    times = np.linspace(50, 150, 15)
+
+    def upper(solved, budget=None):
+        return expected_running_time(times, solved, budget=budget).upper
+
     truth = 100 + 10_000 * 0.05 / 0.95  # at a rate of 0.95, 15 successes in 15 are common
-    with pytest.warns(UserWarning, match="state the limit with budget="):
-        assert expected_running_time(times, solved).upper < truth
-    assert expected_running_time(times, solved, budget=10_000).upper > truth
-    assert resample_ert(times, solved).assumes_budget
-    assert not resample_ert(times, solved, budget=10_000).assumes_budget
-    assert not resample_ert(times, times < 150).assumes_budget
-    assert resample_ert(times, times > 50).assumes_budget  # a run that gave up early shows none
+    assert truth < upper(times > 0, 10_000) < math.inf
+    assert upper(times < 140) == upper(times < 140, 150) < math.inf
+    assert upper(times > 0) == math.inf
+    assert upper((times > 50) & (times < 150)) == math.inf  # failures of any length show no limit
+    assert upper(times > 0, 100) == math.inf  # nor is it a limit if runs go far past it
 
 
-def test_the_ratio_of_many_runs_has_the_delta_methods_interval():
-    times = np.random.default_rng(1).integers(1, 200, 5000)
-    draws = resample_ert(times, np.ones(5000))
-    margin = 1.96 * math.sqrt(2 / 5000) * times.std() / times.mean()
-    assert ert_ratio(draws, draws) == pytest.approx((1, 1 - margin, 1 + margin), abs=0.1 * margin)
-
-
-def test_a_ratio_without_successes_keeps_the_limit_that_is_known():
-    never, always = resample_ert([9] * 20, [0] * 20), resample_ert([1] * 20, [1] * 20)
-    ratio, lower, upper = ert_ratio(never, always)
-    assert 9 < lower < ratio == upper == math.inf
-    assert ert_ratio(always, never) == pytest.approx((0, 0, 1 / lower), rel=0.01)
-    np.testing.assert_equal(ert_ratio(never, never), (np.nan, 0, np.inf))
+def test_runs_that_cost_nothing():
+    assert expected_running_time([0, 0], [1, 1]) == (0, 0, math.inf)
+    assert expected_running_time([0, 0], [0, 0]) == (math.inf, 0, math.inf)
 
 
 def test_many_runs_give_the_normal_interval():
-    costs = np.random.default_rng(1).lognormal(5, 1, 50_000)
-    result = resample_ert(costs, np.ones(costs.size)).interval()
-    width = 2 * 1.96 * costs.std() / math.sqrt(costs.size)
-    assert result.upper - result.lower == pytest.approx(width, rel=0.1)
-
-
-def test_a_level_past_the_resamples_has_no_limits():
-    np.testing.assert_equal(expected_running_time([5], [True], 1e-6, budget=9), (5, np.nan, np.nan))
+    costs = np.random.default_rng(1).uniform(0, 1000, 200_000)
+    result = expected_running_time(costs, np.ones(costs.size), budget=1000)
+    margin = 1.96 * costs.std() / math.sqrt(costs.size)
+    assert np.subtract(result, costs.mean()) == pytest.approx([0, -margin, margin], 0.01, 1e-9)
 
 
 @pytest.mark.parametrize(

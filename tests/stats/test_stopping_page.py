@@ -7,10 +7,9 @@ import pytest
 from scipy.signal import fftconvolve
 from scipy.stats import binom, hypergeom
 
-from success_rates.stats.comparison import fisher_p
 from success_rates.stats.coverage import exact_coverage
 from success_rates.stats.planning import runs_for_half_width
-from success_rates.stats.stopping import StoppingRule, endings, plan_sequential
+from success_rates.stats.stopping import StoppingRule, plan_sequential
 
 PAGE = " ".join((Path(__file__).parents[2] / "docs" / "stopping.md").read_text("utf-8").split())
 RATES = np.arange(1, 501) / 1000  # those above a half mirror them
@@ -21,26 +20,12 @@ RULE = StoppingRule(0.05, 10_000)
 @pytest.mark.parametrize("half_width", [0.1, 0.05, 0.02])
 def test_the_table(half_width):
     plan, fixed = plan_sequential(half_width, RATES), runs_for_half_width(half_width)
-    coverages = plan.coverage, exact_coverage(fixed, RATES)
+    coverages = plan.coverage, exact_coverage(fixed, RATES, "wilson")
     cells = [half_width, *(f"{runs:.0f}" for runs in plan.expected_runs[[49, 199, 499]]), fixed]
     cells += [f"{np.average(coverage, weights=WEIGHTS):.1%}" for coverage in coverages]
     cells += [f"{coverage.min():.1%}" for coverage in coverages]
     assert f"| {' | '.join(map(str, cells))} |" in PAGE
     assert half_width != 0.05 or f"bias is at most {-plan.bias.min():.3f}," in PAGE
-
-
-@pytest.mark.parametrize(
-    ("rate", "words"), [(0.13, "in {} of"), (0.05, "0.05 that is {},"), (0.5, "0.5 it is {}.")]
-)
-def test_false_differences_between_two_stopped_experiments(rate, words):
-    likely = [(int(k), int(n), w) for k, n, w in np.transpose(endings(RULE, rate)) if w > 2e-5]
-    chance = sum(
-        2 * w1 * w2
-        for place, (k1, n1, w1) in enumerate(likely)
-        for k2, n2, w2 in likely[:place]
-        if fisher_p(k1, n1, k2, n2) < 0.05
-    )
-    assert words.format(f"{chance:.1%}") in PAGE
 
 
 def test_false_differences_from_testing_at_every_look():
