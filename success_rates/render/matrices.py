@@ -67,8 +67,7 @@ def rates_matrix(
     footers = []
     target = names.iloc[:, -1][rates["row"]].to_numpy() if by_target else [""] * len(rates)
     for level, cells_at in rates.groupby(pd.Series(target, rates.index), sort=False):
-        # Stopping and tasks weigh the runs unequally, so their sums would mislead.
-        closing = _totals_and_ranks(cells_at, method != "anytime" and "these_lower" not in rates)
+        closing = {} if method == "anytime" else _totals_and_ranks(cells_at)  # stopping skews them
         if is_tallied:
             tally = cells_at.groupby("column", observed=False)[["wins", "ties", "losses"]].sum()
             closing["Wins/ties/losses"] = [
@@ -77,12 +76,12 @@ def rates_matrix(
         blanks = [""] * (names.shape[1] - 1 - by_target) + [str(level)] * by_target
         footers += [[name, *blanks, *row] for name, row in closing.items()]
     footers.sort(key=lambda row: ["Total", "Mean rank", "Wins/ties/losses"].index(row[0]))
-    if len(rates) < rates["row"].nunique() * rates["column"].nunique():
+    if footers and len(rates) < rates["row"].nunique() * rates["column"].nunique():
         note += " Totals and ranks leave out rows with a gap."
     return replace(pivoted(rates, cells, names, note), footers=footers)
 
 
-def _totals_and_ranks(rates: pd.DataFrame, with_totals: bool) -> dict[str, list[str]]:
+def _totals_and_ranks(rates: pd.DataFrame) -> dict[str, list[str]]:
     """Only rows without a gap count, so that the columns compare."""
     sizes = rates.groupby("row", observed=True)["rate"].transform("size")
     full = rates[sizes == len(rates["column"].cat.categories)]
@@ -92,4 +91,4 @@ def _totals_and_ranks(rates: pd.DataFrame, with_totals: bool) -> dict[str, list[
     columns = full.assign(rank=ranks).groupby("column", observed=True)
     totals = {"Total": listings.fractions(columns[["successes", "runs"]].sum())}
     means = [f"{rank:.2f}" for rank in columns["rank"].mean()]
-    return (totals if with_totals else {}) | {"Mean rank": means}
+    return ({} if "these_lower" in rates else totals) | {"Mean rank": means}

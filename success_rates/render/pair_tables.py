@@ -115,11 +115,10 @@ def _table(
     if "margin" in tests:
         margin = tests["margin"].iloc[0]
         marks += [-margin, margin]
-        is_within = np.maximum(-tests["lower"], tests["upper"]) < margin
-        further = {
-            f"Within ±{margin:g}": ["yes" if x else "not shown" for x in is_within],
-            **further,
-        }
+        lower, upper = tests["lower"], tests["upper"]
+        sides_of_margin = [np.maximum(-lower, upper) < margin, np.maximum(lower, -upper) > margin]
+        within = np.select(sides_of_margin, ["yes", "no"], "not shown").tolist()
+        further = {f"Within ±{margin:g}": within, **further}
     columns: dict[str, Column] = {
         estimate.title(): [number_apart(round(value, 12), spec, null) for value in tests[estimate]],
         f"{confidence(alpha)} interval": intervals(tests, spec, *marks),

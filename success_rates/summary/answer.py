@@ -40,15 +40,16 @@ def _of_success(results: Results) -> list[Line]:
     tests, scope = _at_clearest_target(results, tests)
     if is_overall:
         scope += f"over the {count(roles.problem_label.nunique(), roles.problem_noun)}, "
-    lines, standing = _standings(results, tests, scope), Standing(results, tests)
+    lines, standing = _standings(results, tests, scope), Standing(results, tests, scope)
     if (margin := results.options.margin) and tests["lower"].notna().all():
-        lines.append(standing.margin_line(opened(scope), margin))
+        lines.append(standing.margin_line(margin))
     if is_overall:
         alone = leads.of_success(results, standing.winners)
         lines.append(alone or Line(f"No single {roles.problem_noun} shows a clear lead in success"))
     elif len(results.pass_at_comparisons):
         for trials, rows in results.pass_at_comparisons.groupby("trials", sort=False):
-            lines += _standings(results, *_at_clearest_target(results, rows), int(str(trials)))
+            rows, scope = _at_clearest_target(results, rows)
+            lines += _standings(results, rows, f"{scope}given {trials} trials of each task, ")
     return lines
 
 
@@ -65,18 +66,20 @@ def _at_clearest_target(results: Results, tests: pd.DataFrame) -> tuple[pd.DataF
     return tests[targets[groups] == targets[group]], words
 
 
-def _standings(results: Results, tests: pd.DataFrame, scope: str, trials: int = 1) -> list[Line]:
+def _standings(results: Results, tests: pd.DataFrame, scope: str) -> list[Line]:
     """With tasks, both what holds on these and what holds on others like them."""
-    general = Standing(results, tests, trials)
     if "these_lower" not in tests:
-        return [general.line(scope + "on tasks like these, " * (results.table.tasks is not None))]
-    these = Standing(results, tests.assign(**{n: tests[f"these_{n}"] for n in THESE}), trials)
-    tasks = (
-        f"these {tests['tasks'].max():,} tasks" if tests["tasks"].nunique() == 1 else "these tasks"
-    )
-    if general.pairs["significant"].equals(these.pairs["significant"]) and general.winners:
-        return [general.line(f"{scope}on {tasks} and on others like them, ")]
-    return [these.line(f"{scope}on {tasks}, "), general.line(f"{scope}on other tasks like these, ")]
+        scope += "on tasks like these, " * (results.table.tasks is not None)
+        return [Standing(results, tests, scope).line()]
+    sizes = tests["tasks"].unique()
+    these = f"{scope}on these {count(sizes[0], 'task') if len(sizes) == 1 else 'tasks'}"
+    if tests["significant"].equals(tests["these_significant"]) and tests["significant"].any():
+        return [Standing(results, tests, f"{these} and on others like them, ").line()]
+    on_these = tests.assign(**{name: tests[f"these_{name}"] for name in THESE})
+    return [
+        Standing(results, on_these, f"{these}, ").line(),
+        Standing(results, tests, f"{scope}on other tasks like these, ").line(),
+    ]
 
 
 def _without_comparison(results: Results, groups: pd.Index) -> Line:
@@ -103,24 +106,27 @@ def _without_comparison(results: Results, groups: pd.Index) -> Line:
 def _of_race(results: Results, race: Replay) -> Line:
     last, label = race.last, results.roles.label
     left = last.index[last["status"] != Status.BEATEN]
-    names, status = some([*label[left]], 5), last["status"].iloc[0]
-    outcome = {
+    names, status, runs = some([*label[left]], 5), last["status"].iloc[0], last["runs"].iloc[0]
+    claim = {
         Status.BEST: f"{names} succeeds most often",
         Status.LEVEL: f"{names} are level, within {100 * (race.rule.margin or 0):g} points",
-        Status.UNDECIDED: f"the race between {names} is undecided",
+        Status.UNDECIDED: f"The race between {names} is undecided",
     }[status]
-    where = leads.place(results, [last.index[0]]).strip()
-    claim = f"{opened(where)}, {outcome}" if where else outcome
-    claim = opened(claim) if status == Status.UNDECIDED else claim
-    runs, (first, second) = last["runs"].iloc[0], last.index[:2]
-    won, lost = (
-        int(results.table.groups["banks"][g][0]["labels"][:runs].sum()) for g in (first, second)
-    )
-    rest = f": after {count(runs, 'run')} each, {label[first]} had succeeded in {won:,} and "
-    rest += f"{label[second]} in {lost:,}."
-    if beaten := [*label[last.index.difference([*left, second])]]:
-        rest += f" {conjugated(beaten, 'drop{s}')} out, clearly behind."
-    return Line(claim, rest, status == Status.BEST)
+    if where := leads.place(results, [last.index[0]]).strip():
+        claim = f"{opened(where)}, {claim.replace('The race', 'the race', 1)}"
+    banks = results.table.groups["banks"]
+    solved = [f"{banks[group][0]['labels'][:runs].sum():,}" for group in last.index]
+    rest = f": after {count(runs, 'run')} each, "
+    if status == Status.BEST:
+        return Line(
+            claim,
+            f"{rest}{solved[0]} successes against {solved[1]} for {label[last.index[1]]}.",
+            True,
+        )
+    rest += f"they have {some(solved[: len(left)], 5)} successes."
+    if beaten := [*label[last.index.difference(left)]]:
+        rest += f" {conjugated(beaten, 'fall{s}')} clearly behind."
+    return Line(claim, rest)
 
 
 def _beside_races(results: Results) -> list[Line]:

@@ -1,7 +1,8 @@
 """Which runs of two groups meet in a comparison, and whether their number was fixed beforehand."""
 
-from collections import Counter
+from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -14,16 +15,15 @@ from success_rates.stats.arguments import Floats
 class Pairing:
     """`column` names what pairs the runs, and is None if they are independent.
 
-    Banks of a race, or with shared seeds, are paired unasked, over the runs that both have.
+    Banks of a race, or with the same seeds, are paired unasked, over the runs that both have.
     `anytime` says that the runs were stopped for what they showed, as a race's are.
     `design` is "independent", "paired", "anytime", or "tasks" if the task is the unit.
     """
 
     def __init__(self, table: RunTable, column: str | None = None, anytime: bool = False) -> None:
         banks = table.groups["banks"]
-        sharing = Counter(s for few in banks for s in {b.get("shared_seeds") for b in few} if s)
         self.is_raced = any("race" in bank for few in banks for bank in few)
-        is_designed = self.is_raced or max(sharing.values(), default=0) > max(1, len(table.targets))
+        is_designed = self.is_raced or _share_seeds(table)
         self._by_number = bool(is_designed and column in (None, "run") and banks.all())
         self._table, self.anytime = table, anytime or self.is_raced
         self.column = "run" if self._by_number else column
@@ -127,6 +127,16 @@ def rates_in_cells(row: np.ndarray, column: np.ndarray, success: np.ndarray) -> 
     cell, size = np.ravel_multi_index((row, column), shape), shape[0] * shape[1]
     with np.errstate(invalid="ignore"):
         return (np.bincount(cell, success, size) / np.bincount(cell, None, size)).reshape(shape)
+
+
+def _share_seeds(table: RunTable) -> bool:
+    """Whether some runs of two banks start from the same random numbers."""
+    spans, groups = defaultdict(list), table.groups
+    for banks in groups["banks"][:: max(1, len(table.targets))]:
+        for bank in banks:
+            spans[_stream(bank)].append((bank.get("first_run", 0), bank["labels"].size))
+    neighbours = (two for few in spans.values() for two in pairwise(sorted(few)))
+    return any(later < start + runs for (start, runs), (later, _) in neighbours)
 
 
 def _stream(bank: dict[str, Any]) -> str:

@@ -13,8 +13,10 @@ from success_rates.wording import MISSING, count, listing
 
 # Names of columns that will do as nouns: "3 populations".
 _PROBLEMS = {"problem", "function", "task", "dataset", "benchmark"}
-_NOUNS = _PROBLEMS | {"instance", "dimension", "population", "algorithm", "variant", "method"}
-_BARE_LEVEL = re.compile(r"(?i)[\W\de]*|true|false|none|yes|no|on|off")
+_NOUNS = _PROBLEMS | {"instance", "dimension", "population", "target", "algorithm", "variant"}
+_NOUNS |= {"method", "model", "solver", "agent", "optimizer", "selection", "crossover", "mutation"}
+# A level such as "lexicase" speaks for itself, where 7 or True needs its column's name.
+_BARE_LEVEL = re.compile(r"(?i)[\W\d]*(\de[\W\d]+)?|true|false|none|yes|no|on|off")
 
 
 @dataclass(frozen=True)
@@ -85,12 +87,12 @@ class GroupRoles:
     def label(self) -> pd.Series:
         """An algorithm's name in a sentence."""
         columns = self._telling(self.compared_columns)
-        return self._in_a_sentence(columns) if len(columns) == 1 else self.joined(columns)
+        return self.captions(columns) if len(columns) == 1 else self.joined(columns)
 
     @cached_property
     def problem_label(self) -> pd.Series:
         """A problem's name in a sentence, which is empty if there is only one."""
-        return self._in_a_sentence(
+        return self.captions(
             [name for name in self.within if name in self.varying and name not in self.target]
         )
 
@@ -122,12 +124,6 @@ class GroupRoles:
         if set(columns) <= set(self.settings):
             return f"{count(amount, 'setting')} of {' / '.join(columns)}"
         return count(amount, "group") + f" by {' / '.join(columns)}" * (columns != ["group"])
-
-    def _in_a_sentence(self, columns: list[str]) -> pd.Series:
-        """A level such as "lexicase" speaks for itself, where 7 or True needs its column's name."""
-        is_word = self.keys[columns].map(lambda level: not _BARE_LEVEL.fullmatch(level))
-        is_plain = len(columns) == 1 and is_word.all(axis=None)
-        return self.joined(columns) if is_plain else self.captions(columns)
 
     def _telling(self, columns: list[str]) -> list[str]:
         return [name for name in columns if name in self.varying] or columns[:1]
@@ -199,14 +195,13 @@ class GroupRoles:
         return pd.Series([" / ".join(key) for key in self.keys[list(columns)].to_numpy()])
 
     def captions(self, columns: Sequence[str]) -> pd.Series:
-        """Like `joined`, for a plot, where a bare number would not say what it is a number of."""
-        named = {*self.settings, *self.target}
+        """Like `joined`, for a plot or a sentence. Settings that a group lacks are left out."""
         return pd.Series(
             [
                 ", ".join(
-                    f"{name} = {value}" if name in named else value
-                    for name, value in zip(columns, key, strict=True)
-                    if value != MISSING or name not in named
+                    f"{name} = {level}" if _BARE_LEVEL.fullmatch(level) else level
+                    for name, level in zip(columns, key, strict=True)
+                    if level != MISSING or len(columns) == 1
                 )
                 for key in self.keys[list(columns)].to_numpy()
             ]
