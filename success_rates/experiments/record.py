@@ -1,5 +1,6 @@
 """What is kept of a run: its row in a bank."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -22,7 +23,8 @@ class Record:
     best_by_generation : list of float or None
     further : dict
         The other keys that a user's function returned, such as `trace`. For a problem with test
-        cases, `test_error` and `generalizes`.
+        cases, `test_error` and `generalizes`. With `programs`, `best_program`, `best_size` and
+        `size_by_generation`. For a command with a time limit, `seconds` and `timed_out`.
     """
 
     success: bool
@@ -31,20 +33,30 @@ class Record:
     mean_size: float | None = None
     best_by_generation: list[float] | None = None
     further: dict[str, Any] = field(default_factory=dict)
+    # The versions of packages and files that the run used, for its shard's metadata (loaded.py).
+    loaded: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
-    def of(cls, history: History) -> Self:
-        tested = {"test_error": history.test_error, "generalizes": history.generalizes}
+    def of(cls, history: History, programs: bool = False) -> Self:
+        further: dict[str, Any] = {
+            "test_error": history.test_error,
+            "generalizes": history.generalizes,
+        }
+        if programs:
+            further["best_program"] = str(history.best_program)
+            further["best_size"] = len(history.best_program)
+            further["size_by_generation"] = history.mean_sizes
         return cls(
             success=history.success,
-            success_generation=len(history.best_errors) - 1 if history.success else None,
+            success_generation=history.success_generation,
             best_fitness=min(history.best_errors),
             mean_size=history.mean_sizes[-1],
             best_by_generation=history.best_errors,
-            further={key: value for key, value in tested.items() if value is not None},
+            further={key: value for key, value in further.items() if value is not None},
         )
 
     def by_column(self) -> dict[str, Any]:
-        values = vars(self).copy()
-        further = values.pop("further")
-        return values | further
+        fixed = {
+            key: value for key, value in vars(self).items() if key not in ("further", "loaded")
+        }
+        return fixed | self.further

@@ -12,7 +12,7 @@ from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import resolve_name
 from pathlib import Path
 
-_OUR_PACKAGES = ("success_rates", "gp_problems")
+OUR_PACKAGES = ("success_rates", "gp_problems")
 _STANDARD_LIBRARY = Path(sysconfig.get_path("stdlib")).resolve()
 _FALSE_ON_IMPORT = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 
@@ -28,25 +28,24 @@ def searching(folders: Iterable[str | Path]) -> Iterator[None]:
         sys.path[:] = before
 
 
-def source_files(module: str) -> dict[str, Path]:
-    """By name: the module's file, and those of the user's project that it leads to by imports."""
+def source_files(modules: Collection[str]) -> dict[str, Path]:
+    """By name: the modules' files, and those of the user's project that they lead to by imports."""
     importlib.invalidate_caches()
-    spec = _find(module)
-    if spec is None or not spec.has_location:
-        hint = ": leave out the .py" if module.endswith(".py") else ""
-        raise ValueError(
-            f"no module {module!r} in the working folder, beside the config file or installed{hint}"
-        )
-    own_package = module.partition(".")[0]
+    for module in modules:
+        if (spec := _find(module)) is None or not spec.has_location:
+            hint = ": leave out the .py" if module.endswith(".py") else ""
+            places = "in the working folder, beside the config file or installed"
+            raise ValueError(f"no module {module!r} {places}{hint}")
+    packages = {module.partition(".")[0] for module in modules}
 
     def locate(name: str) -> Path | None:
         spec = _find(name)
         if spec is None or not spec.has_location:
             return None
         path = Path(str(spec.origin))
-        return path if name.partition(".")[0] == own_package or is_users(name, path) else None
+        return path if name.partition(".")[0] in packages or is_users(name, path) else None
 
-    return imported_files([module], locate)
+    return imported_files(modules, locate)
 
 
 def imported_files(
@@ -74,12 +73,16 @@ def imported_files(
 
 def is_users(module: str, path: Path) -> bool:
     """Whether a module is part of the user's project, and not of Python or an installed package."""
-    path = path.resolve()
-    return not (
-        module.partition(".")[0] in _OUR_PACKAGES
-        or {"site-packages", "dist-packages"} & set(path.parts)
-        or path.is_relative_to(_STANDARD_LIBRARY)
-    )
+    is_ours = module.partition(".")[0] in OUR_PACKAGES
+    return not (is_ours or _is_installed(path) or is_standard(path))
+
+
+def is_standard(path: Path) -> bool:
+    return path.resolve().is_relative_to(_STANDARD_LIBRARY) and not _is_installed(path)
+
+
+def _is_installed(path: Path) -> bool:
+    return bool({"site-packages", "dist-packages"} & set(path.resolve().parts))
 
 
 def _find(module: str) -> ModuleSpec | None:

@@ -5,12 +5,11 @@ then experiments with run numbers. It answers on standard output with a `Message
 """
 
 import faulthandler
-import logging
 import os
 import pickle
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from time import monotonic, process_time
 from typing import IO, Any, NamedTuple
@@ -25,18 +24,24 @@ class Finished(NamedTuple):
     row: dict[str, Any]  # the run's number and record, by column
     cpu_seconds: float
     seconds: float
+    loaded: Mapping[str, str] = {}  # see loaded.py
 
 
 def timed(runner: Callable[[int], Record], run: int) -> Finished:
-    cpu_started, started = process_time(), monotonic()
-    row = {"run": run, **runner(run).by_column()}
-    return Finished(row, process_time() - cpu_started, monotonic() - started)
+    cpu_started, started = _cpu_seconds(), monotonic()
+    record = runner(run)
+    row = {"run": run, **record.by_column()}
+    return Finished(row, _cpu_seconds() - cpu_started, monotonic() - started, record.loaded)
+
+
+def _cpu_seconds() -> float:
+    times = os.times()
+    return process_time() + times.children_user + times.children_system
 
 
 class Message(Enum):
     READY = auto()
     FINISHED = auto()
-    WARNING = auto()
     ERROR = auto()
     ENDED = auto()  # never sent: it stands for the end of the output
 
@@ -53,12 +58,6 @@ def serve() -> None:
         except OSError:  # nobody is listening any more
             os._exit(1)
 
-    class Forwarder(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            send(Message.WARNING, record.getMessage())
-
-    log = logging.getLogger("success_rates")
-    log.handlers, log.propagate = [Forwarder(logging.WARNING)], False
     try:
         engine, sys.path[:], known = pickle.load(requests)
         meanings.update(known)

@@ -1,10 +1,11 @@
 """Make runs, in other processes if that is needed to use several cores or keep user code apart.
 
-`multiprocessing` would run the caller's script again in each process, and can neither fix their
-hash seed nor tell which run a process died in.
+`multiprocessing` would run the caller's script again in each process, and cannot fix their hash
+seed. loky (3.7) can, but it does not notice a worker's death while a process that the run has
+forked lives on, and its workers outlive a `kill -9` of the caller. Nor does either pool say which
+run a worker died in, or hand over the runs of a batch that came before one that hangs.
 """
 
-import logging
 import math
 import os
 import pickle
@@ -12,25 +13,24 @@ import signal
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Thread
 from time import monotonic
 from typing import Any, Self
 
 from gp_problems.catalogue import ENGINES
 from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.own_function import RunError
+from success_rates.experiments.guard import Guard
+from success_rates.experiments.own_function import FIXED_HASHES, RunError
 from success_rates.experiments.versions import meanings
 from success_rates.experiments.worker import Finished, Message, timed
 
-log = logging.getLogger("success_rates")
-
-# The order of a set of strings follows their hashes, which Python otherwise varies by process.
-FIXED_HASHES = {"PYTHONHASHSEED": "0"}
 MOST_CORES = 1024
+PROCESSES_PER_CORE = 2  # the most, with idle ones that keep another module loaded
+QUIET_SECONDS = 0.5  # the longest that `make` keeps its caller waiting
 REQUEST_SECONDS = 0.2  # the work handed out at a time
 EXIT_SECONDS = 10  # for a user's code to flush its files and end its threads
 _CODE = str(Path(__file__).resolve().parents[2])
@@ -40,9 +40,6 @@ import gp_problems, success_rates
 del sys.path[0]
 from success_rates.experiments.worker import serve
 serve()"""
-# Leads the workers' process group, and kills all of it if its input ends without a line. That
-# happens however this process dies, and reaches the processes that a user's function has started.
-_GUARD = ["/bin/sh", "-c", "read _ || kill -s KILL 0"]
 
 Task = tuple[Experiment, Sequence[int]]  # with the numbers of the runs to make
 
@@ -61,9 +58,8 @@ class Workers:
             raise ValueError(f"the cores must number from 1 to {MOST_CORES:,}, not {cores}")
         self.engine, self._cores, self._apart = engine, cores, apart or cores > 1
         self._workers: list[_Worker] = []
-        self._guard: subprocess.Popen[bytes] | None = None
+        self._guard: Guard | None = None  # ends them, and all that their runs have started
         self._inbox: SimpleQueue[tuple[_Worker, Message, Any]] = SimpleQueue()
-        self._warned: set[str] = set()
 
     def __enter__(self) -> Self:
         return self
@@ -71,9 +67,9 @@ class Workers:
     def __exit__(self, *_error: object) -> None:
         self.close()
 
-    def make(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished]]:
-        """Each run as it finishes, with the place of its task."""
-        if self._apart or any(experiment.user_function for experiment, _ in tasks):
+    def make(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished] | None]:
+        """Each run as it finishes, with the place of its task, and None while none does."""
+        if self._apart or any(experiment.user_code for experiment, _ in tasks):
             yield from self._share_out(tasks)
             return
         for place, (experiment, runs) in enumerate(tasks):
@@ -89,9 +85,9 @@ class Workers:
         for worker in workers:
             worker.wait()
         if guard:
-            guard.communicate(b"" if any(worker.waiting for worker in workers) else b"\n")
+            guard.kill_group()
 
-    def _share_out(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished]]:
+    def _share_out(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished] | None]:
         unsent = deque((place, runs) for place, (_, runs) in enumerate(tasks) if runs)
         left, busy = sum(len(runs) for _, runs in unsent), 0
         while unsent or busy:
@@ -102,7 +98,11 @@ class Workers:
                 left, busy = left - taken, busy + 1
                 if taken < len(runs):
                     unsent.appendleft((place, runs[taken:]))
-            worker, message, content = self._inbox.get()
+            try:
+                worker, message, content = self._inbox.get(timeout=QUIET_SECONDS)
+            except Empty:
+                yield None
+                continue
             match message:
                 case Message.READY:
                     worker.is_ready = True
@@ -110,28 +110,32 @@ class Workers:
                     worker.finish_one()
                     busy -= not worker.waiting
                     yield worker.place, content
-                case Message.WARNING if content not in self._warned:
-                    self._warned.add(content)
-                    log.warning(content)
                 case Message.ERROR:
                     raise content
-                case Message.ENDED:
+                case Message.ENDED if worker in self._workers:
                     raise RunError(worker.how_it_ended())
 
     def _idle_worker(self, experiment: Experiment) -> "_Worker":
-        """A process imports one user's function at most, since two may have modules of one name."""
-        for worker in self._workers:
-            if not worker.waiting and _code(worker.experiment) == _code(experiment):
+        """A process serves one set of modules, since importing one may change what another does."""
+        idle = [worker for worker in self._workers if not worker.waiting]
+        for worker in idle:
+            if worker.serves == _modules(experiment):
                 return worker
+        if len(self._workers) >= PROCESSES_PER_CORE * self._cores:
+            self._workers.remove(idle[-1])
+            idle[-1].dismiss()
+            idle[-1].wait()
         if self._guard is None and os.name == "posix":
-            self._guard = subprocess.Popen(_GUARD, stdin=subprocess.PIPE, process_group=0)
-        group = self._guard.pid if self._guard else None
+            self._guard = Guard()
+            self._guard.watch(self._guard.group)
+        group = self._guard.group if self._guard else None
         self._workers.append(_Worker(experiment, self.engine, self._inbox, group))
         return self._workers[-1]
 
 
-def _code(experiment: Experiment) -> tuple[object, ...]:
-    return experiment.user_function, experiment.protocol, experiment.folders
+def _modules(experiment: Experiment) -> Hashable:
+    modules = experiment.modules
+    return modules, modules and tuple(experiment.folders), bool(experiment.pickles)
 
 
 class _Worker:
@@ -141,6 +145,7 @@ class _Worker:
         self, experiment: Experiment, engine: str, inbox: SimpleQueue, group: int | None
     ) -> None:
         self.experiment, self.place = experiment, 0  # of its latest request
+        self.serves = _modules(experiment)
         self.is_ready = False  # whether it has loaded that experiment
         self.waiting: deque[int] = deque()
         self._pace = 1  # how many runs it makes in REQUEST_SECONDS
@@ -178,7 +183,7 @@ class _Worker:
         if self.is_ready and self.waiting:
             where = f"in run {self.waiting[0]}, seed {experiment.run_seed(self.waiting[0])}"
         hint = ": it may have run out of memory" if status == -9 else ""
-        return f"{experiment.user_function or experiment.problem} {how} {where}{hint}"
+        return f"{experiment.user_code or experiment.problem} {how} {where}{hint}"
 
     def dismiss(self) -> None:
         """An idle process ends by itself once its input is closed."""
