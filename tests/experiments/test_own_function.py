@@ -84,8 +84,6 @@ def test_a_function_that_cannot_be_loaded_is_named(experiment_of):
     experiment_of("return True")
     with pytest.raises(ValueError, match="has no function 'rnu'"):
         sr.replay("mine:rnu", 0)
-    with pytest.raises(ValueError, match="keep your function in a file"):
-        sr.run(lambda seed, settings: True, 1)
 
 
 def test_replay_runs_the_code_as_it_is_now(project):
@@ -109,16 +107,6 @@ def test_a_module_may_have_the_name_of_one_of_ours(project, file, module):
 
     project({file: "run = lambda seed, settings: True"})
     assert sr.run(f"{module}:run", 1, first=1).successes == 1
-
-
-def test_an_import_that_cannot_be_followed_is_warned_of(project, experiment_of, caplog):
-    project({"lib/hidden.py": "RATE = 1"})
-    body, header = "import hidden; return True", "sys.path.append('lib')"
-    sr.replay(experiment_of(body, header, inputs=["lib"]), 0)
-    assert caplog.messages == []
-    sr.run(experiment_of(body, header), 2)
-    (warning,) = caplog.messages
-    assert "hidden.py in a way that cannot be followed" in warning
 
 
 @pytest.mark.parametrize(

@@ -108,8 +108,8 @@ def test_a_bank_is_the_same_from_workers_and_from_either_engine(selecting):
     ("arguments", "message"),
     [
         ({"settings": {"selection.size": 3}}, "selection.size needs a selection of your own"),
-        ({"version": 2}, "version needs a selection of your own"),
-        ({"settings": {"selection": max}}, "keep your selection in a file"),
+        ({"version": 2}, "version needs a selection, crossover or mutation of your own"),
+        ({"settings": {"crossover.share": 1}}, "crossover.share needs a crossover of your own"),
         ({"settings": {"selection": "absent:select"}}, "no module 'absent'"),
         ({"settings": {"selection": "mine"}}, "or your own module:function"),
         ({"settings": "population=5"}, "settings must be a dictionary"),
