@@ -64,10 +64,10 @@ def imported_files(
         parent = name.rpartition(".")[0]
         waiting.append(parent)  # importing a module runs its package's __init__.py
         if path := locate(name):
-            code = statements(path.read_bytes())
-            if code != [] or name in modules:
+            source = path.read_bytes()
+            if statements(source) != [] or name in modules:
                 files[name] = path
-            waiting += _imported(code or [], name if path.stem == "__init__" else parent)
+            waiting += _imports_of(source, name if path.stem == "__init__" else parent)
     return files
 
 
@@ -109,6 +109,11 @@ def statements(source: bytes) -> list[ast.stmt] | None:
     except (SyntaxError, ValueError):
         return None
     return tree.body[ast.get_docstring(tree) is not None :]
+
+
+@lru_cache(maxsize=512)
+def _imports_of(source: bytes, package: str) -> tuple[str, ...]:
+    return tuple(_imported(statements(source) or [], package))
 
 
 def _imported(nodes: Iterable[ast.AST], package: str) -> Iterator[str]:
