@@ -13,7 +13,7 @@ from typing import Any, Self
 from gp_problems.algorithm import PROTOCOL_VERSION
 from gp_problems.catalogue import evolver, recorded_settings
 from gp_problems.history import History
-from gp_problems.own_selection import SelectionError as HookError
+from gp_problems.hooks import HookError
 from success_rates.experiments import arguments, case_files, hooks, loaded
 from success_rates.experiments.arguments import Paths, as_stored
 from success_rates.experiments.command import PREFIX, CommandLine, checked_options
@@ -383,7 +383,7 @@ class Experiment:
                     return evolve(self.run_seed(run))
             except HookError as error:
                 where = f"in run {run}, seed {self.run_seed(run)}"
-                raise RunError(f"{where}, {self.user_code} {error}") from error.__cause__
+                raise RunError(f"{where}, {self.settings[error.hook]} {error}") from error.__cause__
 
         return history_of
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-HOOKS = ("selection", "crossover", "mutation")
+from gp_problems.hooks import HOOKS
 
 
 def hooks_among(settings: Mapping[str, Any]) -> dict[str, Any]:

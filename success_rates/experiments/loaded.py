@@ -5,6 +5,7 @@ and survives moving the project.
 """
 
 import os
+import re
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -33,6 +34,9 @@ def names_of(
         if not (path := file_of(module)) or is_standard(path):
             continue
         if not is_users(module, path):
+            # By its folder, since a compiled module may also go by a name without its package.
+            _, *inside = path.as_posix().rsplit("-packages/", 1)
+            package = re.split("[/.]", inside[0])[0] if inside else package
             names.update(_distributions().get(package) or [file_name(path, folders)])
         elif covered is not None and path.resolve() not in covered:
             names.add(file_name(path, folders))

@@ -48,7 +48,7 @@ class Record:
             further["size_by_generation"] = history.mean_sizes
         return cls(
             success=history.success,
-            success_generation=len(history.best_errors) - 1 if history.success else None,
+            success_generation=history.success_generation,
             best_fitness=min(history.best_errors),
             mean_size=history.mean_sizes[-1],
             best_by_generation=history.best_errors,
