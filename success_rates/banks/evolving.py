@@ -99,7 +99,9 @@ def evolve_runs(
 ) -> Bank:
     """Some runs, in the order of their numbers, to compare with stored ones. Nothing is kept."""
     with Workers(engine, cores) as workers:
-        rows = [finished.row for _, finished in workers.make([(experiment, list(runs))])]
+        rows = [
+            finished.row for _, finished in filter(None, workers.make([(experiment, list(runs))]))
+        ]
     return _bank(experiment, joined([table_of(rows, experiment.history)]).sort_by("run"), engine)
 
 

@@ -45,7 +45,9 @@ class RunLoop:
                 new = (ShardWriter(*gap, workers.engine, shard_size) for gap in missing)
                 writers = list(map(stack.enter_context, new))
                 ticks = chain.from_iterable(watch(gap) for _, gap in missing)
-                runs = workers.make([(shards.experiment, gap) for shards, gap in missing])
+                runs = filter(
+                    None, workers.make([(shards.experiment, gap) for shards, gap in missing])
+                )
                 for _, (place, finished) in zip(ticks, runs, strict=True):
                     writers[place].add(finished)
             stops = {shards: gap.stop for shards, gap in missing if shards in unchecked}

@@ -42,7 +42,7 @@ def difference_on_repeating(experiment: Experiment, bank: Bank, workers: Workers
     for stored in reversed(bank.table[-MOST_REPEATS:].to_pylist()):
         run = stored["run"]
         try:
-            ((_, finished),) = workers.make([(experiment, [run])])
+            ((_, finished),) = filter(None, workers.make([(experiment, [run])]))
         except RunError as error:
             workers.close()
             return str(error)

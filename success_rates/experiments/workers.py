@@ -67,7 +67,7 @@ class Workers:
     def __exit__(self, *_error: object) -> None:
         self.close()
 
-    def make(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished]]:
+    def make(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished] | None]:
         """Each run as it finishes, with the place of its task, and None while none does."""
         if self._apart or any(experiment.user_code for experiment, _ in tasks):
             yield from self._share_out(tasks)
@@ -87,7 +87,7 @@ class Workers:
         if guard:
             guard.kill_group()
 
-    def _share_out(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished]]:
+    def _share_out(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished] | None]:
         unsent = deque((place, runs) for place, (_, runs) in enumerate(tasks) if runs)
         left, busy = sum(len(runs) for _, runs in unsent), 0
         while unsent or busy:
@@ -101,6 +101,7 @@ class Workers:
             try:
                 worker, message, content = self._inbox.get(timeout=QUIET_SECONDS)
             except Empty:
+                yield None
                 continue
             match message:
                 case Message.READY:
