@@ -146,15 +146,3 @@ def checked_tables(k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike) -
     """The four counts as the rows of one array."""
     counts = np.atleast_1d(*checked_counts(k1, n1), *checked_counts(k2, n2))
     return np.array(np.broadcast_arrays(*counts))
-
-
-def holm(p_values: ArrayLike) -> Floats:
-    """Holm's adjusted p-values, in the order given.
-
-    Rejecting those below alpha keeps the chance of any false rejection at or below alpha.
-    """
-    p = np.asarray(p_values, float)
-    order = np.argsort(p)
-    adjusted = np.empty_like(p)
-    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(p.size, 0, -1))
-    return np.minimum(adjusted, 1.0)

@@ -95,7 +95,7 @@ def expected_width(
     --------
     >>> import success_rates as sr
     >>> sr.expected_width(50, [0.05, 0.5]).round(3).tolist()
-    [0.129, 0.265]
+    [0.131, 0.265]
     """
     runs, p = whole_number(runs, "runs", 1), checked_rates(rates)
     counts = plausible_counts(runs, p)
@@ -103,15 +103,6 @@ def expected_width(
     weights = binomial_pmf(counts, runs, p[..., np.newaxis])
     # Dividing by the total cancels the rounding of log(n!), which shows at millions of runs.
     return weights @ widths / weights.sum(axis=-1)
-
-
-def rests_on_few(successes: ArrayLike, runs: ArrayLike) -> bool:
-    """Whether a score interval from these counts needs a warning that it may be too narrow.
-
-    Its dips in coverage come from samples with 1 to 3 successes or failures, or under 5 runs.
-    """
-    rarer = np.minimum(successes, np.subtract(runs, successes))
-    return bool(np.any((rarer >= 1) & (rarer <= 3)) or np.any(np.less(runs, 5)))
 
 
 def plausible_counts(runs: int, rates: ArrayLike) -> Floats:

@@ -130,14 +130,6 @@ def allow_for_seeds(
     return settled(result.difference, lower, upper, p_values, alpha)
 
 
-def is_sparse(k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike) -> bool:
-    """Mantel and Fleiss's criterion: the first's expected total is within 5 of a possible end."""
-    k1, n1, k2, n2 = checked_tables(k1, n1, k2, n2)
-    expected = ((k1 + k2) * n1 / (n1 + n2)).sum()
-    fewest, most = np.maximum(0, k1 + k2 - n2).sum(), np.minimum(n1, k1 + k2).sum()
-    return bool(min(expected - fewest, most - expected) < 5 - 1e-9)
-
-
 def _variance(tables: Floats, shares: Floats, difference: Floats, common: bool = True) -> Floats:
     """Of the weighted mean difference, at each problem's likeliest two rates that differ so."""
     difference = np.clip(difference, -1, 1)

@@ -12,8 +12,6 @@ from success_rates.stats.comparison import Comparisons, settled
 from success_rates.stats.intervals import wilson_lower
 from success_rates.stats.paired import compare_paired_many
 
-_MOST_EXACT_PROBLEMS = 100
-
 
 class Superiority(NamedTuple):
     """The chance that a run of the first beats one of the second, with a tie counting half.
@@ -100,25 +98,3 @@ def _score_test(estimate: Floats, correction: Floats, runs: Floats, *, alpha: fl
     lower, opposite = 2 * wilson_lower(shares * runs, runs, alpha) - 1
     p_values = np.minimum(1, 2 * ndtr((1 - 2 * shares.max(axis=0)) * np.sqrt(runs)))
     return settled(2 * estimate - 1, lower, -opposite, p_values, alpha)
-
-
-def signed_rank_p(differences: ArrayLike) -> float:
-    """Wilcoxon's two-sided test, without the zeros. Exact for up to 100 others, even with ties."""
-    leads = np.round(np.asarray(differences, float), 12)  # 0.3 − 0.2 must tie with 0.2 − 0.1
-    leads = leads[leads != 0]
-    doubled_ranks = np.rint(2 * leads.size * _share_below(abs(leads), abs(leads)) + 1).astype(int)
-    lesser = min(doubled_ranks[leads > 0].sum(), doubled_ranks[leads < 0].sum())
-    if leads.size > _MOST_EXACT_PROBLEMS:
-        return float(2 * ndtr((2 * lesser - doubled_ranks.sum()) / np.linalg.norm(doubled_ranks)))
-    chances = np.zeros(doubled_ranks.sum() + 1)  # of each sum, when a coin gives each rank its sign
-    chances[0] = 1
-    for rank in doubled_ranks:
-        chances = (chances + np.roll(chances, rank)) / 2
-    return min(1.0, 2 * float(chances[: lesser + 1].sum()))
-
-
-def _share_below(values: Floats, others: Floats) -> Floats:
-    """For each value, the share of `others` that are less, with those equal counting half."""
-    ordered = np.sort(others)
-    doubled = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
-    return doubled / (2 * others.size)

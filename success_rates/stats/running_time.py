@@ -6,13 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from success_rates.stats.arguments import Floats, fraction, real_number, real_numbers, whole_number
+from success_rates.stats.arguments import Floats, fraction, real_number, real_numbers
 from success_rates.stats.bounded import lowest_ratio, tally
 
 _SLACK = 1.1  # runs overshoot a budget a little, or stop just short of it
-LEAST_ALPHA = 0.001  # a smaller one would take too many resamples
-_FEWEST_RESAMPLES = 2000
-_MOST_DISTINCT_COSTS = 500
 
 
 class RunningTime(NamedTuple):
@@ -21,19 +18,6 @@ class RunningTime(NamedTuple):
     ert: float
     lower: float
     upper: float
-
-
-class ErtDraws(NamedTuple):
-    """An expected running time, resampled with one more quick success and one more failure."""
-
-    ert: float
-    hopeful: Floats
-    fearful: Floats
-    alpha: float
-    assumes_budget: bool  # none was given or shown by a failure, so the longest run stands for it
-
-    def interval(self) -> RunningTime:
-        return RunningTime(self.ert, *_limits(self.ert, self.hopeful, self.fearful, self.alpha))
 
 
 def expected_running_time(
@@ -91,63 +75,6 @@ def expected_running_time(
     has_budget = budget > 0 and costs.max() <= _SLACK * budget
     ert = float(costs.sum() / solved.sum()) if solved.any() else math.inf
     return RunningTime(ert, lower, 1 / least_yield if has_budget and least_yield else math.inf)
-
-
-def ert_ratio(first: ErtDraws, second: ErtDraws) -> tuple[float, float, float]:
-    """The first over the second, and its limits. Without successes it is 0, infinite or NaN."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = float(np.divide(first.ert, second.ert))
-        # Both may come from one seed. Reversing one side makes the draws that meet independent.
-        low, high = first.hopeful / second.fearful[::-1], first.fearful / second.hopeful[::-1]
-    return ratio, *_limits(ratio, low, high, first.alpha)
-
-
-def resample_ert(
-    evaluations: ArrayLike,
-    success: ArrayLike,
-    alpha: float = 0.05,
-    *,
-    seed: int = 0,
-    budget: float | None = None,
-) -> ErtDraws:
-    alpha, seed = fraction(alpha, "alpha"), whole_number(seed, "the seed")
-    costs, solved = _checked_runs(evaluations, success)
-    if budget is not None and not 0 < (budget := real_number(budget, "the budget")) < math.inf:
-        raise ValueError(f"the budget must be positive and finite, not {budget:.15g}")
-    ert = float(costs.sum() / solved.sum()) if solved.any() else math.inf
-    # A success may overshoot a budget a little, but one far past it shows that it is no limit.
-    assumes_budget = bool(costs.max() > 1.1 * costs[~solved].max(initial=budget or 0))
-    if alpha < LEAST_ALPHA:
-        return ErtDraws(ert, np.full(1, np.nan), np.full(1, np.nan), alpha, assumes_budget)
-
-    # Each run gets an exponential weight, so equal runs can share one gamma draw.
-    (won, won_runs), (lost, lost_runs) = _tally(costs[solved]), _tally(costs[~solved])
-    random = np.random.default_rng(seed)
-    resamples = max(_FEWEST_RESAMPLES, math.ceil(20 / alpha))
-    weights = random.standard_gamma([*won_runs, *lost_runs], (resamples, won.size + lost.size))
-    spent, solutions = weights @ np.concatenate([won, lost]), weights[:, : won.size].sum(axis=1)
-    unseen = random.standard_exponential(resamples)
-    hopeful = (spent + unseen * costs.min()) / (solutions + unseen)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        fearful = (spent + unseen * max(costs.max(), budget or 0)) / solutions
-    return ErtDraws(ert, hopeful, np.where(solutions, fearful, np.inf), alpha, assumes_budget)
-
-
-def _limits(estimate: float, low: Floats, high: Floats, alpha: float) -> tuple[float, float]:
-    """The outer quantiles of the draws, widened if need be to hold the estimate."""
-    lower = np.quantile(low, alpha / 2) if np.isfinite(low).all() else low.min()
-    upper = np.quantile(high, 1 - alpha / 2) if np.isfinite(high).all() else high.max()
-    return min(float(lower), estimate), max(float(upper), estimate)
-
-
-def _tally(costs: Floats) -> tuple[Floats, Floats]:
-    """The distinct costs, and how many runs have each. Among very many, close ones are merged."""
-    distinct, runs = np.unique(costs, return_counts=True)
-    if distinct.size <= _MOST_DISTINCT_COSTS:
-        return distinct, runs.astype(float)
-    merged, edges = np.histogram(distinct, _MOST_DISTINCT_COSTS, weights=runs)
-    sums = np.histogram(distinct, edges, weights=runs * distinct)[0]
-    return sums[merged > 0] / merged[merged > 0], merged[merged > 0].astype(float)
 
 
 def _checked_runs(evaluations: ArrayLike, success: ArrayLike) -> tuple[Floats, np.ndarray]:
