@@ -7,7 +7,7 @@ from scipy.special import stdtr
 
 from success_rates.banks.format import Bank
 from success_rates.stats.intervals import Floats
-from success_rates.stats.ranks import superiority
+from success_rates.stats.ranks import compare_ranks
 
 
 class MeanDifference(NamedTuple):
@@ -35,7 +35,7 @@ def error_histories(bank: Bank, runs: int | None = None) -> Floats:
 
 def compare_means(first: Floats, second: Floats) -> MeanDifference:
     difference = float(first.mean() - second.mean())
-    wins = superiority(first, second).superiority
+    wins = (1 + compare_ranks([(first, second)]).difference.item()) / 2
     if min(len(first), len(second)) < 2 or np.ptp(first) == np.ptp(second) == 0:
         return MeanDifference(difference, np.nan, np.nan, wins)
     runs = np.array([len(first), len(second)])

@@ -15,7 +15,7 @@ import success_rates as sr
 from benchmarks.coverage_designs import DESIGNS, RARE_SEEDS
 from success_rates.render.markup import PrintedTable, markdown
 from success_rates.stats.arguments import Floats
-from success_rates.stats.comparison import Comparisons, Family, compare_many, is_significant
+from success_rates.stats.comparison import Comparison, Family, compare_many, is_significant
 from success_rates.stats.intervals import METHODS
 from success_rates.stats.paired import compare_paired_many, sign_p
 from success_rates.stats.stopping import StoppingRule, endings
@@ -42,7 +42,7 @@ class Row(NamedTuple):
 
 
 def worst(
-    results: Comparisons, truths: Iterable[tuple[float, Floats]], level: float = ALPHA
+    results: Comparison, truths: Iterable[tuple[float, Floats]], level: float = ALPHA
 ) -> tuple[float, float]:
     """The lowest coverage and most false positives, over (true difference, results' chances)."""
     coverage, errors = 1.0, 0.0

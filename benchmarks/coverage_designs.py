@@ -14,7 +14,7 @@ import success_rates as sr
 from success_rates.stats.curves import median_interval
 from success_rates.stats.overall import allow_for_seeds, compare_overall_many
 from success_rates.stats.paired import compare_paired_many
-from success_rates.stats.ranks import superiority_many
+from success_rates.stats.ranks import compare_ranks
 
 Simulated = tuple[float, Any]
 Rates = Sequence[float]
@@ -43,17 +43,17 @@ def shared_seeds(
     luck = np.sqrt(shared) * rng.normal(size=(size, seeds, 1, 2))
     luck = luck + np.sqrt(1 - shared) * rng.normal(size=(size, seeds, problems, 2))
     leads = (luck < norm.ppf(rates)) @ [1, -1]
-    won, lost = ((leads == sign).sum(axis=(1, 2)) for sign in (1, -1))
-    results = compare_paired_many(won, lost, seeds * problems)
+    won, lost = ((leads == sign).sum(axis=2) for sign in (1, -1))
+    results = compare_paired_many(won.sum(axis=1), lost.sum(axis=1), seeds * problems)
     pairs = np.full((size, seeds), problems)
-    return rates[0] - rates[1], allow_for_seeds(results, leads.sum(axis=2), pairs, 0.05)
+    return rates[0] - rates[1], allow_for_seeds(results, won, lost, pairs, 0.05)
 
 
 def ranks(
     first: Sampler, n1: int, second: Sampler, n2: int, truth: float, rng: Generator, size: int
 ) -> Simulated:
     sides = zip(first(rng, (size, n1)), second(rng, (size, n2)), strict=True)
-    return truth, superiority_many(sides)
+    return 2 * truth - 1, compare_ranks(sides)
 
 
 def normal(mean: float = 0, spread: float = 1, rate: float = 1) -> Sampler:
@@ -214,7 +214,7 @@ DESIGNS: dict[str, tuple[float, Mapping[str, tuple]]] = {
     RARE_SEEDS: (0, SKEWED_SEEDS),
     "Tasks like these": (0, TASKS),
     "These very tasks": (0, THESE_TASKS),
-    "Superiority": (0.5, SUPERIORITY),
+    "Superiority": (0, SUPERIORITY),
     "Median": (np.nan, MEDIAN),
     "ERT": (np.nan, ERT),
     "Koza's effort": (np.nan, EFFORT),

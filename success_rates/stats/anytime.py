@@ -8,9 +8,10 @@ with a probability of at most alpha. docs/statistics.md has the formula.
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import betaln, expit
+from scipy.special import betaln, expit, logsumexp
 
-from success_rates.stats.intervals import Floats, Interval
+from success_rates.stats.arguments import Floats
+from success_rates.stats.limits import lower_limits
 
 _STEP = 0.5
 _NODES = np.arange(-16, 16 + _STEP, _STEP)  # in standard deviations from the integrand's peak
@@ -22,28 +23,18 @@ def anytime_p(only_first: ArrayLike, only_second: ArrayLike) -> Floats:
     return np.exp(-np.maximum(0, np.log(6) + (won + lost) * np.log(2) + betaln(won + 2, lost + 2)))
 
 
-def anytime_interval(
-    only_first: ArrayLike, only_second: ArrayLike, pairs: ArrayLike, alpha: float = 0.05
-) -> Interval:
-    """The differences, first minus second, that are not ruled out. The counts broadcast."""
-    lower = anytime_lower(only_first, only_second, pairs, alpha)
-    return Interval(lower, -anytime_lower(only_second, only_first, pairs, alpha))
+def anytime_lower(won: Floats, lost: Floats, pairs: Floats, alpha: float) -> Floats:
+    """The lowest difference, first minus second, that is not ruled out."""
+
+    def tail(differences: Floats, cases: np.ndarray) -> Floats:
+        return np.exp(-log_wealth(differences, won[cases], lost[cases], pairs[cases])) / 2
+
+    runs = np.maximum(pairs, 1)
+    return lower_limits(tail, -1, (pairs + won - lost) / runs - 1, 1 / np.sqrt(runs), alpha)
 
 
-def anytime_lower(won: ArrayLike, lost: ArrayLike, pairs: ArrayLike, alpha: float) -> Floats:
-    """The lower limit alone, by bisection between −1 and the estimate."""
-    limit = np.subtract(won, lost, dtype=float) / np.maximum(pairs, 1)
-    step = limit + 1
-    for _ in range(50):
-        step = step / 2
-        limit = limit - step * ~rules_out(limit - step, won, lost, pairs, alpha)
-    return np.round(limit, 14)  # bisection alone never quite reaches −1
-
-
-def rules_out(
-    difference: ArrayLike, won: ArrayLike, lost: ArrayLike, pairs: ArrayLike, alpha: float
-) -> np.ndarray:
-    """Whether betting against `difference` has multiplied the wealth by 1/alpha."""
+def log_wealth(difference: ArrayLike, won: ArrayLike, lost: ArrayLike, pairs: ArrayLike) -> Floats:
+    """The logarithm of what betting against `difference` has made of a stake of 1."""
     d, won, lost, pairs = (np.asarray(x, float)[..., None] for x in (difference, won, lost, pairs))
     # Swapping the sides to make the difference positive keeps the root below from cancelling.
     won, lost = np.where(d < 0, lost, won), np.where(d < 0, won, lost)
@@ -61,5 +52,4 @@ def rules_out(
     logits = np.log(peak / (1 - peak)) + deviation * _NODES
     gain, loss = expit(logits) / mean, expit(-logits) / rest
     logs = (won + 2) * np.log(gain) + (lost + 2) * np.log(loss) + tied * np.log((gain + loss) / 2)
-    logs += np.log(6 * (mean * rest) ** 2 * deviation * _STEP * alpha)
-    return np.exp(np.minimum(logs, 1)).sum(axis=-1) >= 1  # capped, so that it cannot overflow
+    return logsumexp(logs + np.log(6 * (mean * rest) ** 2 * deviation * _STEP), axis=-1)

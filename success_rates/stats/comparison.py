@@ -17,28 +17,24 @@ _SWAPPED = [2, 3, 0, 1]  # k2, n2, k1, n1
 
 
 class Comparison(NamedTuple):
-    """The first rate minus the second, the interval of that difference, and a two-sided p-value."""
+    """The first minus the second, the interval of that difference, and a two-sided p-value.
 
-    difference: float
-    lower: float
-    upper: float
-    p_value: float
+    Each is a number or, for many comparisons at once, an array.
+    """
+
+    difference: Any
+    lower: Any
+    upper: Any
+    p_value: Any
 
     def is_equivalent(self, margin: float) -> bool:
         """Whether the whole interval lies within ±`margin`, which is 0.05 for 5 points."""
         return max(-self.lower, self.upper) < fraction(margin, "the margin")
 
 
-class Comparisons(NamedTuple):
-    """The fields of `Comparison`, each with an entry for every one of many."""
-
-    difference: Floats
-    lower: Floats
-    upper: Floats
-    p_value: Floats
-
-    def one(self) -> Comparison:
-        return Comparison(*(field.item() for field in self))
+def single(result: Comparison) -> Comparison:
+    """Python's numbers, in place of arrays with one entry."""
+    return Comparison(*(field.item() for field in result))
 
 
 class Family(NamedTuple):
@@ -68,14 +64,14 @@ def is_significant(p_value: Any, alpha: float) -> Any:
     return p_value * TIE < alpha
 
 
-def settled(difference: Any, lower: Any, upper: Any, p_value: Any, alpha: float) -> Comparisons:
+def settled(difference: Any, lower: Any, upper: Any, p_value: Any, alpha: float) -> Comparison:
     """The comparisons, where p settles the side of a limit that is 0 but for rounding."""
     rounding = 1e-15
     difference = np.where(abs(difference) < rounding, 0.0, difference)  # leads that cancel
     lead = np.sign(difference) * is_significant(p_value, alpha)
     lower = np.where(lead > 0, np.maximum(lower, rounding), np.minimum(lower, 0))
     upper = np.where(lead < 0, np.minimum(upper, -rounding), np.maximum(upper, 0))
-    return Comparisons(difference, lower, upper, p_value)
+    return Comparison(difference, lower, upper, p_value)
 
 
 def once_each(function: Callable[..., Floats], *counts: ArrayLike) -> Floats:
@@ -121,12 +117,12 @@ def compare(k1: int, n1: int, k2: int, n2: int, alpha: float = 0.05) -> Comparis
     """
     k1, k2 = whole_number(k1, "k1"), whole_number(k2, "k2")
     n1, n2 = whole_number(n1, "n1", 1), whole_number(n2, "n2", 1)
-    return compare_many(k1, n1, k2, n2, fraction(alpha, "alpha")).one()
+    return single(compare_many(k1, n1, k2, n2, fraction(alpha, "alpha")))
 
 
 def compare_many(
     k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike, alpha: float = 0.05
-) -> Comparisons:
+) -> Comparison:
     """`compare`, for each entry of the counts."""
     k1, n1, k2, n2 = tables = checked_tables(k1, n1, k2, n2)
     both_ways = np.hstack([tables, tables[_SWAPPED]])

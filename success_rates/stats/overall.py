@@ -5,8 +5,9 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtr, stdtr, stdtrit
 
 from success_rates.stats.arguments import Floats, fraction
-from success_rates.stats.comparison import Comparison, Comparisons, checked_tables, settled
+from success_rates.stats.comparison import Comparison, checked_tables, settled, single
 from success_rates.stats.limits import lower_limits
+from success_rates.stats.paired import compare_paired_many
 
 _HARMLESS_EXCESS = 1.1  # a variance this much over the one assumed leaves 94% coverage of 95%
 
@@ -56,19 +57,19 @@ def compare_overall(
     if tables.ndim > 2 or tables.size == 0:
         raise ValueError("the counts must have one entry for each problem, and at least one")
     k1, n1, k2, n2 = tables[:, None]
-    return compare_overall_many(k1, n1, k2, n2, fraction(alpha, "alpha")).one()
+    return single(compare_overall_many(k1, n1, k2, n2, fraction(alpha, "alpha")))
 
 
 def compare_overall_many(
     k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike, alpha: float = 0.05
-) -> Comparisons:
+) -> Comparison:
     """`compare_overall` for each row. A problem is left out where either side has 0 runs."""
     k1, n1, k2, n2 = tables = np.array(np.broadcast_arrays(k1, n1, k2, n2), float)
     tables = np.where(n1 * n2 > 0, tables, np.reshape([0, 1, 0, 1], (4, 1, 1)))
     return stratified(tables, n1 * n2 / np.maximum(1, n1 + n2), alpha)
 
 
-def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparisons:
+def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparison:
     """The weighted mean difference. `tables` has the axes count, contest and problem."""
     # The upper limit is the lower one of the opposite difference, so each contest comes both ways.
     tables, contests = np.hstack([tables, tables[[2, 3, 0, 1]]]), len(weights)
@@ -110,23 +111,34 @@ def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparisons:
 
 
 def allow_for_seeds(
-    result: Comparisons, leads: ArrayLike, pairs: ArrayLike, alpha: float
-) -> Comparisons:
-    """Widen overall results to hold Student's interval over seeds, where each serves many problems.
+    result: Comparison, won: ArrayLike, lost: ArrayLike, pairs: ArrayLike, alpha: float
+) -> Comparison:
+    """Widen overall results where each seed serves many problems, and may sway them all.
 
-    A row is a contest and a column a seed. `leads` has the first's successes minus the second's
-    with that seed, and `pairs` the number of problems on which both ran it.
+    A row is a contest and a column a seed. Of the `pairs` problems on which both ran that seed,
+    only the first solved `won`, and only the second `lost`.
     """
-    leads, pairs = np.asarray(leads, float), np.asarray(pairs, float)
+    won, lost, pairs = np.asarray(won, float), np.asarray(lost, float), np.asarray(pairs, float)
     seeds, total = np.count_nonzero(pairs, axis=1), pairs.sum(axis=1)
-    mean, freedom = leads.sum(axis=1) / total, np.maximum(1, seeds - 1)
-    squares = ((leads - mean[:, None] * pairs) ** 2).sum(axis=1) * seeds / freedom
+    mean, freedom = (won - lost).sum(axis=1) / total, np.maximum(1, seeds - 1)
+    squares = ((won - lost - mean[:, None] * pairs) ** 2).sum(axis=1) * seeds / freedom
     error = np.where(seeds > 1, np.maximum(np.sqrt(squares) / total, 1e-100), np.inf)
     margin = -stdtrit(freedom, alpha / 2) * error
-    lower = np.maximum(-1, np.minimum(result.lower, mean - margin))
-    upper = np.minimum(1, np.maximum(result.upper, mean + margin))
-    p_values = np.maximum(result.p_value, 2 * stdtr(freedom, -abs(mean) / error))
-    p_values[mean * result.difference <= 0] = 1
+    student = mean, mean - margin, mean + margin, 2 * stdtr(freedom, -abs(mean) / error)
+
+    # Student's interval misses a rare seed that decides much. The pairs' interval does not, once
+    # the counts are divided by the design effect: the seeds' variance over that of independent
+    # pairs. One more win, as if shared by all problems, keeps a few wins from showing independence.
+    problems = (pairs**2).sum(axis=1) / total
+    independent = (won + lost).sum(axis=1) - total * mean**2
+    effect = np.clip((squares + problems) / (independent + 1), 1, problems)
+    effective = compare_paired_many(
+        won.sum(1) / effect, lost.sum(1) / effect, total / effect, alpha
+    )
+
+    _, lower, upper, p_values = np.stack([result, student, effective], axis=1)
+    lower, upper = np.maximum(-1, lower.min(axis=0)), np.minimum(1, upper.max(axis=0))
+    p_values = np.where(mean * result.difference > 0, p_values.max(axis=0), 1)
     return settled(result.difference, lower, upper, p_values, alpha)
 
 

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from success_rates.stats.anytime import anytime_lower, anytime_p
 from success_rates.stats.arguments import Floats, flag, fraction, whole_number
 from success_rates.stats.bounded import lowest_mean
-from success_rates.stats.comparison import Comparison, Comparisons, once_each, settled
+from success_rates.stats.comparison import Comparison, once_each, settled, single
 from success_rates.stats.coverage import at_least
 
 
@@ -56,7 +56,7 @@ def compare_paired(
     pairs = whole_number(pairs, "pairs", 0 if anytime else 1)
     if won + lost > pairs:
         raise ValueError(f"{won} and {lost} pairs are more than all {pairs}")
-    return compare_paired_many(won, lost, pairs, alpha, anytime=anytime).one()
+    return single(compare_paired_many(won, lost, pairs, alpha, anytime=anytime))
 
 
 def compare_paired_many(
@@ -66,14 +66,14 @@ def compare_paired_many(
     alpha: float = 0.05,
     *,
     anytime: bool = False,
-) -> Comparisons:
+) -> Comparison:
     """`compare_paired`, for each entry of the counts."""
     won, lost, pairs = np.broadcast_arrays(*np.atleast_1d(only_first, only_second, pairs))
 
     def lower_limits(won: Floats, lost: Floats, pairs: Floats) -> Floats:
         if anytime:
             return anytime_lower(won, lost, pairs, alpha)
-        counts = np.transpose([lost, pairs - won - lost, won])
+        counts = np.transpose([lost, np.maximum(0, pairs - won - lost), won])
         return lowest_mean(np.array([-1.0, 0, 1]), counts, -1, alpha)
 
     limits = once_each(lower_limits, *np.hstack([[won, lost, pairs], [lost, won, pairs]]))

@@ -1,7 +1,7 @@
 """The rule `decided`: run cells in step, and drop each as soon as another has clearly beaten it."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from success_rates.stats.anytime import anytime_interval, anytime_p, rules_out
+from success_rates.stats.anytime import anytime_p, log_wealth
 from success_rates.stats.arguments import fraction, whole_number
+from success_rates.stats.paired import compare_paired_many
 
 FIRST_LOOK = 10
 
@@ -62,15 +63,14 @@ class Decision(NamedTuple):
 
     def history(self) -> list[Standing]:
         """Every cell at each of its looks."""
-        return [row for look in self.looks for row in self._at(look)]
-
-    def _at(self, look: Look) -> Iterator[Standing]:
-        cells = look.cells
-        rivals, won, lost = np.array([look.duels.get(cell, (0, 0, 0)) for cell in cells]).T
-        limits = anytime_interval(won, lost, look.runs, self.interval_alpha)
-        numbers = np.transpose([(won - lost) / look.runs, *limits]).tolist()
-        for cell, rival, row in zip(cells, rivals.tolist(), numbers, strict=True):
-            yield Standing(cell, look.runs, *((rival, *row) if cell in look.duels else ()))
+        rows = [(cell, look) for look in self.looks for cell in look.cells]
+        duels = [(*look.duels.get(cell, (0, 0, 0)), look.runs) for cell, look in rows]
+        rivals, won, lost, runs = np.reshape(duels, (-1, 4)).T.tolist()
+        leads = compare_paired_many(won, lost, runs, self.interval_alpha, anytime=True)
+        return [
+            Standing(cell, look.runs, *((rival, *lead) if cell in look.duels else ()))
+            for (cell, look), rival, *lead in zip(rows, rivals, *leads[:3], strict=True)
+        ]
 
 
 @dataclass(frozen=True)
@@ -146,4 +146,4 @@ class Race:
         """Whether all of the leader's intervals lie within the margin."""
         if self.margin is None or (won - lost).max() >= self.margin * pairs:
             return False
-        return bool(rules_out([[-self.margin], [self.margin]], won, lost, pairs, alpha).all())
+        return log_wealth([[-self.margin], [self.margin]], won, lost, pairs).min() >= -np.log(alpha)

@@ -1,65 +1,37 @@
 """Which of two algorithms tends to have the lower time, fitness or other measure."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
 from success_rates.stats.arguments import Floats
-from success_rates.stats.comparison import Comparisons, settled
+from success_rates.stats.comparison import Comparison, settled
 from success_rates.stats.intervals import wilson_lower
 from success_rates.stats.paired import compare_paired_many
 
 
-class Superiority(NamedTuple):
-    """The chance that a run of the first beats one of the second, with a tie counting half.
-
-    The fields are numbers, or arrays with an entry for each of many comparisons.
-    """
-
-    superiority: Any
-    lower: Any
-    upper: Any
-    p_value: Any
-
-
-def superiority(
-    first: ArrayLike,
-    second: ArrayLike,
-    alpha: float = 0.05,
-    *,
-    paired: bool = False,
-    anytime: bool = False,
-) -> Superiority:
-    """Vargha and Delaney's A, and the test of A = ½. Lower values win, and infinity loses.
-
-    If `paired`, each run meets only its partner, and the test is the sign test.
-    """
-    result = superiority_many([(first, second)], alpha, paired=paired, anytime=anytime)
-    return Superiority(*(field.item() for field in result))
-
-
-def superiority_many(
+def compare_ranks(
     sides: Iterable[tuple[ArrayLike, ArrayLike]],
     alpha: float = 0.05,
     *,
     paired: bool = False,
     anytime: bool = False,
-) -> Superiority:
-    """`superiority`, for each two sides."""
+) -> Comparison:
+    """For each two sides, the chance that a run of the first wins, less the chance that it loses.
+
+    That is 2A − 1, for Vargha and Delaney's superiority A. Lower values win, and infinity loses.
+    If `paired`, each run meets only its partner, and the test is the sign test.
+    """
     if anytime and not paired:
         raise ValueError("only paired runs have an interval that holds at any time")
     describe = _wins if paired else _placements
     numbers = np.reshape([describe(*map(_checked, two)) for two in sides], (-1, 3)).T
     if paired:
         won, lost, pairs = numbers
-        *lead, p_values = compare_paired_many(won, lost, pairs, alpha, anytime=anytime)
-    else:
-        *lead, p_values = _score_test(*numbers, alpha=alpha)
-    estimate, lower, upper = (1 + np.array(lead)) / 2
-    return Superiority(estimate, lower, upper, p_values)
+        return compare_paired_many(won, lost, pairs, alpha, anytime=anytime)
+    return _score_test(*numbers, alpha=alpha)
 
 
 def _checked(values: ArrayLike) -> Floats:
@@ -92,7 +64,7 @@ def _placements(x: Floats, y: Floats) -> tuple[float, float, float]:
     return estimate, 0.5 / min(n1, n2), 1 / max(seen, least)
 
 
-def _score_test(estimate: Floats, correction: Floats, runs: Floats, *, alpha: float) -> Comparisons:
+def _score_test(estimate: Floats, correction: Floats, runs: Floats, *, alpha: float) -> Comparison:
     """Wilson's interval and its test, as those of the lead 2A − 1."""
     shares = np.maximum(0, np.array([estimate, 1 - estimate]) - correction)
     lower, opposite = 2 * wilson_lower(shares * runs, runs, alpha) - 1

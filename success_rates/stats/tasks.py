@@ -10,7 +10,7 @@ from scipy.special import betaincinv
 
 from success_rates.stats.arguments import Floats, checked_counts, flag, fraction, whole_number
 from success_rates.stats.bounded import chance_of_mean_below, lowest_mean, tally
-from success_rates.stats.comparison import Comparison, settled
+from success_rates.stats.comparison import Comparison, settled, single
 from success_rates.stats.intervals import Estimate, critical_z
 from success_rates.stats.overall import stratified
 
@@ -111,7 +111,7 @@ def compare_tasks(
         raise ValueError(f"both need the same tasks, but they have {first.size} and {second.size}")
     if flag(these_tasks, "these_tasks"):
         tables = np.array([[first * n1], [n1], [second * n2], [n2]])
-        return stratified(tables, np.ones((1, first.size)), alpha).one()
+        return single(stratified(tables, np.ones((1, first.size)), alpha))
     return compare_task_leads(first - second, alpha)
 
 
@@ -122,7 +122,7 @@ def compare_task_leads(leads: ArrayLike, alpha: float = 0.05) -> Comparison:
     both_ways = np.array([values, -values])
     lower, opposite = lowest_mean(both_ways, counts, -1, alpha)
     tail = chance_of_mean_below(both_ways[int(difference < 0)], counts, -1, 0)
-    return settled(difference, lower, -opposite, np.minimum(1, 2 * tail), alpha).one()
+    return single(settled(difference, lower, -opposite, np.minimum(1, 2 * tail), alpha))
 
 
 def _pass_rates(successes: ArrayLike, trials: ArrayLike, pass_at: int) -> tuple[Floats, Floats]:

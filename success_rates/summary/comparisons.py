@@ -5,7 +5,7 @@ import pandas as pd
 
 from success_rates.stats.anytime import anytime_p
 from success_rates.stats.arguments import Floats
-from success_rates.stats.comparison import Comparisons, compare_many, fisher_p
+from success_rates.stats.comparison import Comparison, compare_many, fisher_p
 from success_rates.stats.overall import allow_for_seeds
 from success_rates.stats.paired import compare_paired_many, sign_p
 from success_rates.stats.tasks import compare_tasks, task_rate
@@ -32,7 +32,7 @@ def by_run(design: Design) -> pd.DataFrame:
     if not has_intervals:
         test = anytime_p if pairing.anytime else sign_p
         p = test(won, lost) if pairing.column else fisher_p(k1, n1, k2, n2)
-        result = Comparisons(k1 / n1 - k2 / n2, p * np.nan, p * np.nan, p)
+        result = Comparison(k1 / n1 - k2 / n2, p * np.nan, p * np.nan, p)
     elif pairing.column:
         result = compare_paired_many(won, lost, n1, family.level, anytime=pairing.anytime)
     else:
@@ -59,9 +59,12 @@ def by_task(design: Design, trials: int = 1) -> pd.DataFrame:
         )
         rate = task_rate(k2, n2, family.level, pass_at=trials, these_tasks=True).estimate
         rates.append((shared.sum(), rate + found[-1][0].difference, rate))
-    results = [Comparisons(*numbers) for numbers in np.transpose(found, (1, 2, 0))]
+    results = [Comparison(*numbers) for numbers in np.transpose(found, (1, 2, 0))]
     if design.pairing.column and trials == 1 and (seeds := _rates_by_seed(design)) is not None:
-        results = [with_seeds(result, seeds, pairs[:, None], family.level) for result in results]
+        results = [
+            with_seeds(result, seeds, pairs[:, None], family.level, tried.shape[1])
+            for result in results
+        ]
     tests, these = (design.judged(pairs, result._asdict(), family) for result in results)
     further = pd.DataFrame(rates, tests.index, ["tasks", "first_rate", "second_rate"])
     return with_margin(
@@ -80,17 +83,22 @@ def task_matrices(design: Design) -> tuple[np.ndarray, np.ndarray]:
 
 
 def with_seeds(
-    result: Comparisons, seeds: Floats, contests: list[np.ndarray] | np.ndarray, alpha: float
-) -> Comparisons:
-    """Allow for seeds that tie runs together. A contest has a pair of groups for each problem."""
-    leads, pairs = np.zeros((2, len(contests), seeds.shape[1]))
+    result: Comparison,
+    seeds: Floats,
+    contests: list[np.ndarray] | np.ndarray,
+    alpha: float,
+    tasks: int = 1,
+) -> Comparison:
+    """Allow for seeds that tie runs together. A contest has a pair of groups for each problem.
+
+    Each rate in `seeds` is over so many `tasks`.
+    """
+    counts = np.zeros((3, len(contests), seeds.shape[1]))
     for row, contest in enumerate(contests):
-        differences = seeds[contest[:, 0]] - seeds[contest[:, 1]]
-        leads[row], pairs[row] = (
-            np.nansum(differences, axis=0),
-            np.isfinite(differences).sum(axis=0),
-        )
-    return allow_for_seeds(result, leads, pairs, alpha)
+        leads = seeds[contest[:, 0]] - seeds[contest[:, 1]]
+        counts[:, row] = np.sum([np.fmax(leads, 0), np.fmax(-leads, 0), np.isfinite(leads)], axis=1)
+    won, lost, pairs = tasks * counts
+    return allow_for_seeds(result, won, lost, pairs, alpha)
 
 
 def with_margin(tests: pd.DataFrame, design: Design) -> pd.DataFrame:

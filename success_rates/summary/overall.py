@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from success_rates.stats.arguments import Floats
-from success_rates.stats.comparison import Comparisons
+from success_rates.stats.comparison import Comparison
 from success_rates.stats.overall import compare_overall_many
 from success_rates.stats.paired import compare_paired_many, sign_p
 from success_rates.stats.tasks import compare_task_leads
@@ -60,7 +60,7 @@ def overall(design: Design, comparisons: pd.DataFrame) -> pd.DataFrame:
 
 def _over_runs(
     design: Design, contests: Contests, alpha: float, seeds: Floats | None
-) -> tuple[Comparisons, Floats]:
+) -> tuple[Comparison, Floats]:
     """The comparisons, and the second's rate with the problems weighed as in the difference."""
     counts = design.table.groups[["successes", "runs"]].to_numpy(int)
     tables = np.zeros((len(contests), max(map(len, contests)), 4), int)
@@ -73,7 +73,7 @@ def _over_runs(
 
 def _over_pairs(
     design: Design, contests: Contests, alpha: float, seeds: Floats | None
-) -> tuple[Comparisons, Floats]:
+) -> tuple[Comparison, Floats]:
     pairing, totals = design.pairing, []
     for contest in map(np.ndarray.tolist, contests):
         # Stopping gives the closest contests the most runs, so each problem counts with as many.
@@ -86,7 +86,7 @@ def _over_pairs(
     return result, (lost + both) / pairs
 
 
-def _over_tasks(design: Design, contests: Contests, alpha: float) -> tuple[Comparisons, Floats]:
+def _over_tasks(design: Design, contests: Contests, alpha: float) -> tuple[Comparison, Floats]:
     """A task that several problems share is one unit."""
     solved, tried = task_matrices(design)
     rates, found = np.where(tried > 0, solved / np.maximum(tried, 1), np.nan), []
@@ -95,4 +95,4 @@ def _over_tasks(design: Design, contests: Contests, alpha: float) -> tuple[Compa
         leads = (first - second).mean().dropna().to_numpy()
         found.append((*compare_task_leads(leads, alpha), second[first.notna()].mean().mean()))
     *numbers, second_rate = np.transpose(found)
-    return Comparisons(*numbers), second_rate
+    return Comparison(*numbers), second_rate

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from success_rates.logs import RunTable
-from success_rates.stats.anytime import anytime_interval
 from success_rates.stats.effort import koza_effort
 from success_rates.stats.intervals import interval
+from success_rates.stats.paired import compare_paired_many
 from success_rates.stats.running_time import expected_running_time
 from success_rates.stats.tasks import task_rate
 
@@ -25,7 +25,7 @@ def rates(table: RunTable, method: str, alpha: float) -> pd.DataFrame:
     if method == OVER_TASKS:
         lower = upper = np.full(len(groups), np.nan)  # filled in below
     elif method == ANYTIME:  # a rate is the lead of successes over failures, on another scale
-        lead = anytime_interval(successes, runs - successes, runs, alpha)
+        lead = compare_paired_many(successes, runs - successes, runs, alpha, anytime=True)[1:3]
         lower, upper = (1 + np.array(lead)) / 2
     else:
         lower, upper = interval(successes, runs, method, alpha)

@@ -10,7 +10,7 @@ import pandas as pd
 from success_rates.logs import RunTable
 from success_rates.stats.arguments import Floats
 from success_rates.stats.curves import median_interval
-from success_rates.stats.ranks import Superiority, superiority_many
+from success_rates.stats.ranks import compare_ranks
 from success_rates.stats.tasks import compare_task_leads
 from success_rates.summary.design import Design
 
@@ -58,14 +58,14 @@ class Ranking:
         if design.table.tasks is not None:
             leads = (self._leads_on_tasks(*two) for two in pairs)
             numbers = np.transpose([compare_task_leads(lead, family.level) for lead in leads])
-            numbers[:3] = (1 + numbers[:3]) / 2
-            result = Superiority(*numbers)
         else:
             sides = (self._sides(*two)[:2] for two in pairs)
             paired, anytime = bool(design.pairing.column), design.pairing.anytime
-            result = superiority_many(sides, family.level, paired=paired, anytime=anytime)
+            numbers = np.array(compare_ranks(sides, family.level, paired=paired, anytime=anytime))
+        numbers[:3] = (1 + numbers[:3]) / 2
+        result = dict(zip(["superiority", "lower", "upper", "p_value"], numbers, strict=True))
         names = design.roles.name_without_target if self.question != "speed" else None
-        return design.judged(pairs, result._asdict(), family, names)
+        return design.judged(pairs, result, family, names)
 
     def _sides(self, first: int, second: int) -> tuple[Floats, Floats, np.ndarray]:
         """The scores of the runs that meet, and the rows of both sides."""

@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import success_rates as sr
-from success_rates.stats.comparison import is_significant
+from success_rates.stats.comparison import is_significant, single
 from success_rates.stats.overall import allow_for_seeds
 from success_rates.stats.paired import compare_paired_many
-from success_rates.stats.ranks import superiority
+from success_rates.stats.ranks import compare_ranks
 
 
 def counts(random, problems):
@@ -30,7 +30,8 @@ def seeds(random):
 
     def compare(alpha):
         pooled = compare_paired_many((leads > 0).sum(), (leads < 0).sum(), 40, alpha)
-        return allow_for_seeds(pooled, leads.sum(axis=2), [[5] * 8], alpha).one()
+        won, lost = (leads > 0).sum(axis=2), (leads < 0).sum(axis=2)
+        return single(allow_for_seeds(pooled, won, lost, [[5] * 8], alpha))
 
     return compare
 
@@ -39,8 +40,7 @@ def ranks(random, **design):
     values = random.normal(random.normal(size=(2, 1)), 1, (2, random.choice([1, 8, 40]))).round(1)
 
     def compare(alpha):
-        *shares, p = superiority(*np.where(values < 1, values, np.inf), alpha, **design)
-        return *np.subtract(shares, 0.5), p
+        return single(compare_ranks([np.where(values < 1, values, np.inf)], alpha, **design))
 
     return compare
 

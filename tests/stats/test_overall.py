@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.stats import norm, ttest_1samp
 from statsmodels.stats.contingency_tables import StratifiedTable
 
+from success_rates.stats.comparison import single
 from success_rates.stats.overall import allow_for_seeds, compare_overall, compare_overall_many
 from success_rates.stats.paired import compare_paired_many
 
@@ -24,7 +25,7 @@ def test_the_sides_can_be_swapped_and_a_problem_without_runs_is_left_out(cells):
     difference, lower, upper, p = compare_overall(*first, *second)
     assert -1 <= lower <= difference <= upper <= 1
     swapped = np.column_stack([[*second, *first], [3, 5, 0, 0]])[:, None]
-    assert compare_overall_many(*swapped).one() == pytest.approx((-difference, -upper, -lower, p))
+    assert single(compare_overall_many(*swapped)) == pytest.approx((-difference, -upper, -lower, p))
 
 
 @settings(max_examples=40)
@@ -65,20 +66,27 @@ def test_runs_that_all_agree_leave_a_difference_open(successes):
     assert 0.07 < result.upper == pytest.approx(-result.lower)
 
 
-def test_seeds_that_serve_all_problems_widen_the_interval_to_students():
-    leads = np.array([[3, 3, 3, 2, 0, -2]])
-    result = allow_for_seeds(compare_paired_many(11, 2, 18), leads, [[3] * 6], 0.05).one()
-    assert result == pytest.approx((0.5, -0.22539, 1, 0.13662), rel=5e-5)
-    student = ttest_1samp(leads[0] / 3, 0)
-    assert (result.lower, result.p_value) == pytest.approx(
-        (student.confidence_interval().low, student.pvalue)
-    )
+def over_seeds(won, lost, problems):
+    pooled = compare_paired_many(sum(won), sum(lost), problems * len(won))
+    return single(allow_for_seeds(pooled, [won], [lost], [[problems] * len(won)], 0.05))
+
+
+def test_seeds_that_serve_all_problems_give_at_least_students_interval():
+    won, lost = np.array([30, 10, 25, 18]), np.array([10, 11, 12, 9])
+    result, student = over_seeds(won, lost, 100), ttest_1samp((won - lost) / 100, 0)
+    assert result[1:] == pytest.approx((*student.confidence_interval(), student.pvalue))
+
+
+@pytest.mark.parametrize(("won", "lost"), [(0, 0), (2, 0), (2, 1)])
+def test_a_seed_that_decides_all_problems_counts_as_one_pair(won, lost):
+    seeds = np.repeat([1, -1, 0], [won, lost, 15 - won - lost])
+    result = over_seeds(24 * (seeds > 0), 24 * (seeds < 0), 24)
+    assert result == pytest.approx(single(compare_paired_many(won, lost, 15)))
 
 
 def test_seeds_that_agree_leave_the_pairs_result_and_one_seed_shows_nothing():
-    pairs = compare_paired_many([12, 12], 0, 30)
-    result = allow_for_seeds(pairs, [[4, 4, 4], [12, 0, 0]], [[10, 10, 10], [30, 0, 0]], 0.05)
-    assert np.transpose(result).tolist() == [np.transpose(pairs)[0].tolist(), [0.4, -1, 1, 1]]
+    assert over_seeds([4] * 6, [0] * 6, 10) == pytest.approx(single(compare_paired_many(24, 0, 60)))
+    assert over_seeds([12], [0], 30) == (0.4, -1, 1, 1)
 
 
 def test_impossible_counts_are_refused():

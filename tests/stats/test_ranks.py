@@ -7,9 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from success_rates.stats.ranks import superiority, superiority_many
+from success_rates.stats.comparison import single
+from success_rates.stats.ranks import compare_ranks
 
 VALUES = st.lists(st.sampled_from([-np.inf, *range(8), np.inf]), min_size=1, max_size=30)
+
+
+def superiority(first, second, **design):
+    """A and its limits, and p."""
+    *lead, p = single(compare_ranks([(first, second)], **design))
+    return *(1 + np.array(lead)) / 2, p
 
 
 def test_rls_is_sooner_than_the_ea_on_leading_ones():
@@ -18,8 +25,8 @@ def test_rls_is_sooner_than_the_ea_on_leading_ones():
         runs.query(f"problem == 'LeadingOnes' and algorithm == '{a}'") for a in ("RLS", "EA")
     )
     result = superiority(rls.evaluations, ea.evaluations)  # all of these runs succeeded
-    assert result.superiority == pytest.approx(0.939, abs=5e-4)
-    assert result.lower > 0.8
+    assert result[0] == pytest.approx(0.939, abs=5e-4)
+    assert result[1] > 0.8
 
 
 @given(VALUES, VALUES)
@@ -48,7 +55,7 @@ def test_many_runs_of_unequal_spread_give_scipys_brunner_munzel_test():
     first, second = random.normal(-0.3, 5, 3000), random.normal(0, 1, 30_000)
     scores = (
         stats.norm.isf(p / 2)
-        for p in (superiority(first, second).p_value, stats.brunnermunzel(first, second).pvalue)
+        for p in (superiority(first, second)[3], stats.brunnermunzel(first, second).pvalue)
     )
     assert next(scores) == pytest.approx(next(scores), abs=0.03)
 
@@ -56,12 +63,12 @@ def test_many_runs_of_unequal_spread_give_scipys_brunner_munzel_test():
 @pytest.mark.parametrize("paired", [False, True])
 def test_many_at_once_are_each_as_alone(paired):
     sides = np.random.default_rng(1).integers(5, size=(4, 2, 12))
-    alone = [superiority(*two, paired=paired) for two in sides]
-    np.testing.assert_allclose(np.transpose(superiority_many(sides, paired=paired)), alone)
+    alone = [single(compare_ranks([two], paired=paired)) for two in sides]
+    np.testing.assert_allclose(np.transpose(compare_ranks(sides, paired=paired)), alone)
 
 
 def test_pairs_meet_only_their_partners():
     instances = 100.0 * np.arange(10)
     result = superiority([*instances, np.inf], [*instances + 1, np.inf], paired=True)
-    assert result.superiority == pytest.approx(10.5 / 11)
-    assert result.p_value == pytest.approx(stats.binomtest(10, 10).pvalue)
+    assert result[0] == pytest.approx(10.5 / 11)
+    assert result[3] == pytest.approx(stats.binomtest(10, 10).pvalue)
