@@ -16,6 +16,8 @@ import numpy as np
 import platformdirs
 from llvmlite import binding as llvm
 from llvmlite import ir
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.extending import intrinsic, overload
 
@@ -26,14 +28,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def cache_folder() -> Path:
-    """A folder for exactly this source code, compiler and processor.
+def cache_folders() -> list[Path]:
+    """Folders for exactly this source code, compiler and processor, the preferred one first.
 
-    Numba alone misses edits to a callee in another module, and lets machines that share a home
-    folder overwrite each other's code.
+    Numba's own cache misses edits to a callee in another module, and lets machines that share a
+    home folder overwrite each other's code.
     """
     sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     build = (
+        sys.implementation.cache_tag,
         numba.__version__,
         numba.config.BOUNDSCHECK,
         numba.config.OPT,
@@ -42,51 +45,57 @@ def cache_folder() -> Path:
         numba.config.CPU_FEATURES or llvm.get_host_cpu_features().flatten(),
     )
     key = hashlib.sha256(repr(build).encode() + b"".join(map(Path.read_bytes, sources)))
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("success-rates")
-    return Path(root, key.hexdigest()[:16])
+    usual = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("success-rates")
+    roots = usual, Path(__file__).with_name("__pycache__")  # a compute node's home may be read-only
+    return [Path(root, key.hexdigest()[:16]) for root in roots]
 
 
-_CACHE_FOLDER = cache_folder()
+_CACHE_FOLDERS = cache_folders()
 
 
-class CheckedFiles:
+class CheckedCache(NullCache):
     """Keeps a kernel's machine code in one checksummed file for each signature.
 
-    It stands in for Numba's own files, which have no checksum, so that damage ends in a crash, and
-    are numbered without a lock, so that two processes can mix up two signatures.
+    Numba's own files have no checksum, so that damage ends in a crash, and are numbered without a
+    lock, so that two processes can mix up two signatures.
     """
 
-    def __init__(self, prefix: Path) -> None:
-        self.prefix = prefix
+    def __init__(self, name: str) -> None:
+        self.name = name
 
-    def path(self, key: tuple[Any, ...]) -> Path:
-        signature = hashlib.sha256(str(key[0]).encode()).hexdigest()[:16]
-        return Path(f"{self.prefix}.{signature}.z")
+    def paths(self, signature: Any) -> list[Path]:
+        digest = hashlib.sha256(str(signature).encode()).hexdigest()[:16]
+        return [folder / f"{self.name}.{digest}.z" for folder in _CACHE_FOLDERS]
 
-    def load(self, key: tuple[Any, ...]) -> Any:
+    def load_overload(self, signature: Any, context: Any) -> Any:
         """None, which makes Numba compile again, if the file is missing or damaged."""
-        try:
-            return pickle.loads(zlib.decompress(self.path(key).read_bytes()))
-        except (OSError, zlib.error):
-            return None
+        context.refresh()
+        for path in self.paths(signature):
+            with suppress(OSError, zlib.error):
+                code = pickle.loads(zlib.decompress(path.read_bytes()))
+                return CompileResult._rebuild(context, *code)
+        return None
 
-    def save(self, key: tuple[Any, ...], code: Any) -> None:
-        unfinished = Path(f"{self.prefix}.{uuid.uuid4().hex}.tmp")
-        with suppress(OSError):  # a full disk costs another compilation, and not this run
-            unfinished.write_bytes(zlib.compress(dumps(code), level=1))
-            unfinished.replace(self.path(key))
-        unfinished.unlink(missing_ok=True)
+    def save_overload(self, signature: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # addresses, which hold for this process alone
+            return
+        code = zlib.compress(dumps(result._reduce()), level=1)
+        for path in self.paths(signature):
+            unfinished = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+            try:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                unfinished.write_bytes(code)
+                unfinished.replace(path)
+                return
+            except OSError:  # a full or read-only disk costs another compilation, and not this run
+                with suppress(OSError):
+                    unfinished.unlink()
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it."""
-    others_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE_FOLDER)
-    try:
-        compiled = numba.njit(function, cache=True, forceinline=False, **_OPTIONS)
-    finally:
-        numba.config.CACHE_DIR = others_folder
-    name = f"{function.__module__}.{function.__name__}.{sys.implementation.cache_tag}"
-    compiled._cache._cache_file = CheckedFiles(Path(compiled.stats.cache_path, name))
+    compiled = numba.njit(function, forceinline=False, **_OPTIONS)
+    compiled._cache = CheckedCache(f"{function.__module__}.{function.__name__}")
     return compiled
 
 
