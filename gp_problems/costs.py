@@ -5,6 +5,8 @@ more if runs succeed much sooner or later than at the paper's settings.
 """
 
 import math
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -24,6 +26,8 @@ SECONDS_PER_RUN: dict[str, dict[str, float]] = {
 }
 LEXICASE_SLOWDOWN = {"compiled": 12, "deap": 2}
 WORKER_MEGABYTES = 400
+OUTPUT_ROWS_EACH, OUTPUT_BYTES_EACH = 32, 1_000_000  # the most for each individual
+OWN_CGROUPS, CGROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
 
 
 def seconds_per_run(problem: Problem, algorithm: Algorithm, engine: str) -> float:
@@ -44,23 +48,40 @@ def seconds_per_run(problem: Problem, algorithm: Algorithm, engine: str) -> floa
     return usual * births * trees * max(1, scoring) * max(1, selecting)
 
 
+def output_rows(problem: Regression, algorithm: Algorithm) -> int:
+    """Of how many nodes the compiled engine keeps the outputs."""
+    each = min(OUTPUT_ROWS_EACH, OUTPUT_BYTES_EACH // (8 * problem.case_count()))
+    return each * max(algorithm.population, 100)
+
+
 def megabytes(problem: Problem, algorithm: Algorithm) -> int:
-    if isinstance(problem, Ant):
-        bytes_each = 6000
-    else:
-        bytes_each = 3000 + problem.case_count() * (200 if isinstance(problem, Regression) else 25)
+    bytes_each = 6000 if isinstance(problem, Ant) else 3000 + 25 * problem.case_count()
     population_bytes = algorithm.population * bytes_each * _tree_size(problem, algorithm)
+    if isinstance(problem, Regression):
+        population_bytes += output_rows(problem, algorithm) * 8 * problem.case_count()
     return math.ceil(WORKER_MEGABYTES + population_bytes / 1e6)
 
 
 def check_memory(problem: Problem, algorithm: Algorithm) -> None:
-    needed, present = megabytes(problem, algorithm) / 1000, psutil.virtual_memory().total / 1e9
+    needed, present = megabytes(problem, algorithm) / 1000, _memory_limit() / 1e9
     if needed > present:
         also = " or points" if isinstance(problem, Regression) else ""
         raise ValueError(
-            f"population {algorithm.population:,} needs about {needed:,.0f} GB of memory at these "
-            f"settings, and this machine has {present:,.0f} GB: lower population{also}"
+            f"population {algorithm.population:,} needs about {needed:,.1f} GB of memory at these "
+            f"settings, and this machine or job has {present:,.1f} GB: lower population{also}"
         )
+
+
+def _memory_limit() -> int:
+    """In bytes. Slurm and containers set theirs on a process's cgroup, or on one above it."""
+    limits = [psutil.virtual_memory().total]
+    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []:
+        _, controller, group = line.split(":", 2)
+        if file := {"": "memory.max", "memory": "memory.limit_in_bytes"}.get(controller):  # v2, v1
+            for folder in (path := Path(group.lstrip("/")), *path.parents):
+                with suppress(OSError, ValueError):  # no limit, or "max"
+                    limits.append(int((CGROUPS / controller / folder / file).read_text()))
+    return min(limits)
 
 
 def _tree_size(problem: Problem, algorithm: Algorithm) -> float:

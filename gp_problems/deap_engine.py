@@ -13,6 +13,7 @@ from random import Random
 from deap import gp
 
 from gp_problems.algorithm import Algorithm
+from gp_problems.fit import scaled
 from gp_problems.history import History
 from gp_problems.hooks import Hook, Population, hooks_of
 from gp_problems.initialization import Tree, initial_population
@@ -53,9 +54,10 @@ def evolve(problem: Problem, algorithm: Algorithm, seed: int) -> History:
                 break
     best_errors = [tree.fitness.values[0] for tree in champions]
     best_program = gp.PrimitiveTree(max(champions, key=attrgetter("fitness")))
-    history = History(solved_in, best_errors, mean_sizes, best_program)
+    history = problem.finished(History(solved_in, best_errors, mean_sizes, best_program), seed)
     if held_out := problem.held_out():
-        test_error = held_out.error_function(random)(gp.compile(best_program, primitives.deap_set))
+        program = scaled(gp.compile(best_program, primitives.deap_set), history.scaling)
+        test_error = held_out.error_function(random)(program)
         return problem.tested(history, float(test_error), held_out.case_count())
     return history
 

@@ -18,7 +18,7 @@ Term = Callable[[Point], float]
 MAX_LENGTH = 300  # characters other than spaces
 VARIABLES = ("x", "y")
 FUNCTIONS = {name: getattr(math, name) for name in ("sin", "cos", "exp", "log", "sqrt")}
-ALLOWED = f"x, y, numbers, + - * / **, and {', '.join(FUNCTIONS)}"
+ALLOWED = f"x, y, numbers, pi, + - * / **, and {', '.join(FUNCTIONS)}"
 
 
 SIGNS: dict[type, Callable[[float], float]] = {ast.UAdd: operator.pos, ast.USub: operator.neg}
@@ -81,6 +81,8 @@ def _term(node: ast.expr) -> Term:
             raise ValueError("target has a number that is too large")
         case ast.Name(name) if name in VARIABLES:
             return operator.itemgetter(VARIABLES.index(name))
+        case ast.Name("pi"):
+            return lambda point: math.pi
         case ast.UnaryOp(sign, operand) if type(sign) in SIGNS:
             return _applied(SIGNS[type(sign)], _term(operand))
         case ast.Call(ast.Name(name), [argument], []) if name in FUNCTIONS:

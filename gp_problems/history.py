@@ -1,8 +1,11 @@
 """What an engine reports about a run."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 from deap import gp
+
+from gp_problems.fit import Line
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,14 @@ class History:
     # With test cases: that program's error on them, and whether it solves them as well.
     test_error: float | None = None
     generalizes: bool | None = None
+    scaling: Line | None = None  # that the program's outputs pass through, with `linear_scaling`
+    write_formula: Callable[[], str] | None = field(default=None, compare=False, repr=False)
 
     @property
     def success(self) -> bool:
         return self.success_generation is not None
+
+    @property
+    def best_text(self) -> str:
+        """The best program. That of a regression is a formula for SymPy, with its scaling."""
+        return self.write_formula() if self.write_formula else str(self.best_program)

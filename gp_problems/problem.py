@@ -33,8 +33,9 @@ class Problem(Settings, ABC):
     name: ClassVar[str]
     default_population: ClassVar[int] = 500
     has_cases: ClassVar[bool] = False  # whether its errors are `SummedError`s, as lexicase needs
+    optional_functions: ClassVar[tuple[str, ...]] = ()  # used only if `functions` names them
 
-    functions: tuple[str, ...] | None = setting(None, optional=True)  # None for all of them
+    functions: tuple[str, ...] | None = setting(None, optional=True)  # None for the usual ones
 
     @abstractmethod
     def all_functions(self) -> Functions:
@@ -59,19 +60,26 @@ class Problem(Settings, ABC):
     def is_solved(self, error: float) -> bool:
         return error == 0
 
+    def finished(self, history: History, seed: int) -> History:
+        """The history of the run with that seed, with what only this problem knows of it."""
+        return history
+
     def held_out(self) -> "Problem | None":
         """The same problem on its test cases, if it has any."""
         return None
 
+    def passes_test(self, test_error: float, test_cases: int) -> bool:
+        """Whether the same mean error on the training cases would be a success."""
+        return self.is_solved(test_error * (self.case_count() / test_cases))
+
     def tested(self, history: History, test_error: float, test_cases: int) -> History:
-        """A success generalizes if its mean error on the test cases would be a success too."""
-        passes = self.is_solved(test_error * (self.case_count() / test_cases))
+        passes = self.passes_test(test_error, test_cases)
         return replace(history, test_error=test_error, generalizes=history.success and passes)
 
     def primitive_set(self) -> gp.PrimitiveSet:
         primitives = self.terminal_set()
         for name, (function, arity) in self.all_functions().items():
-            if self.functions is None or plain_name(name) in self.functions:
+            if plain_name(name) in (self.functions or self._usual_functions()):
                 primitives.addPrimitive(function, arity, name=name)
         return primitives
 
@@ -80,13 +88,16 @@ class Problem(Settings, ABC):
         if self.functions is not None:
             self._normalize("functions", self._chosen_functions(self.functions))
 
+    def _usual_functions(self) -> set[str]:
+        return set(map(plain_name, self.all_functions())) - set(self.optional_functions)
+
     def _chosen_functions(self, names: Any) -> tuple[str, ...] | None:
         """In the problem's own order, so that one choice is one experiment however it is typed."""
-        own = tuple(map(plain_name, self.all_functions()))
+        known = tuple(map(plain_name, self.all_functions()))
         chosen = {plain_name(str(name).strip("'\" ").lower()) for name in listed(names)} - {""}
-        if not chosen or not chosen <= set(own):
-            raise ValueError(f"functions must be one or more of {', '.join(own)}, not {names!r}")
-        return None if chosen == set(own) else tuple(name for name in own if name in chosen)
+        if not chosen or not chosen <= set(known):
+            raise ValueError(f"functions must be one or more of {', '.join(known)}, not {names!r}")
+        return None if chosen == self._usual_functions() else tuple(sorted(chosen, key=known.index))
 
 
 def plain_name(function: str) -> str:

@@ -71,8 +71,10 @@ class CompiledEngine:
                 if self.algorithm.stop_at_success:
                     break
         history = History(solved_in, best_errors, mean_sizes, self._tree(self.best_root))
+        history = self.problem.finished(history, seed)
         if self.held_out:
-            return self.problem.tested(history, self._test_error(), self.held_out.case_count())
+            test_error = self._test_error(history)
+            return self.problem.tested(history, test_error, self.held_out.case_count())
         return history
 
     def _generation_0(self, stream: np.ndarray) -> int:
@@ -110,14 +112,12 @@ class CompiledEngine:
     def _case_errors(self) -> np.ndarray:
         return self.scorer.case_errors(self.arena, self.breeder.brood)
 
-    def _test_error(self) -> float:
+    def _test_error(self, history: History) -> float:
         """Score the best program as a population of one. That drops all other nodes."""
         roots = self.arena.compact([self.best_root])[[self.best_root]]
         alone = Brood(np.zeros(1, BIRTH), np.zeros((1, 1), np.uint32), roots)
         start_from_roots(self.arena.nodes, alone)
-        error = np.empty(1, np.float32)
-        self.test_scorer.score(self.arena, alone, error)
-        return error.item()
+        return self.test_scorer.score_alone(self.arena, alone, history.scaling)
 
     def _tree(self, root: int) -> gp.PrimitiveTree:
         trees, _ = self.arena.spell(np.array([root], np.uint32))

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from gp_problems.compiled.exact_outputs import ADD, COS, DIV, EXP, LEAST, MUL, SUB
+from gp_problems.compiled.exact_outputs import ADD, COS, DIV, EXP, LEAST, MUL, SQRT, SQUARE, SUB
 from gp_problems.compiled.float_vectors import (
     Floats,
     exponent_of,
@@ -19,10 +19,11 @@ from gp_problems.compiled.float_vectors import (
     multiply_add,
     nearest_whole,
     power_of_two,
+    square_root,
     total,
 )
 from gp_problems.compiled.jit import inline
-from gp_problems.regression import HUGE_ERROR, NEGLIGIBLE_ERROR
+from gp_problems.fit import HUGE_ERROR, NEGLIGIBLE_ERROR
 
 Estimate = tuple[Floats, Floats]
 
@@ -30,6 +31,7 @@ Estimate = tuple[Floats, Floats]
 SLACK = 1e-12
 ROUNDING = 2.0**-51  # of one operation in both engines, and of the radius itself
 TINY, VAST = 1e-300, 1e300  # beyond these, floats lose digits or overflow
+ROOT_OF_TINY = math.sqrt(TINY)
 
 # Taylor series, the highest power first.
 SINE = tuple((-1) ** n / math.factorial(2 * n + 1) for n in reversed(range(9)))
@@ -51,6 +53,11 @@ def estimate(operation: int, slot: int, value: Floats, radius: Floats, other: Fl
         value, radius = _divided_by(value, radius, other)
     elif operation == DIV:
         value, radius = _dividing(value, radius, other)
+    elif operation == SQRT:
+        value = square_root(magnitude(value))
+        radius = radius / (value + ROOT_OF_TINY) + ROOT_OF_TINY
+    elif operation == SQUARE:
+        value, radius = value * value, radius * multiply_add(magnitude(value), 2, radius)
     elif operation <= COS:
         shift = math.pi / 2 * (operation == COS)  # whose rounding the radius must cover
         value, radius = _sin(value + shift, radius + shift * SLACK)
@@ -126,7 +133,7 @@ def _unless_near_zero(
 def error_range(
     value: Floats, radius: Floats, targets: Floats, in_use: Floats
 ) -> tuple[float, float]:
-    """The least and the most that the sum of `point_error` can be, but for its own rounding."""
+    """The least and the most that the sum of absolute errors can be, but for its own rounding."""
     distance = magnitude(value - targets)
     least, most = distance - 2 * radius - NEGLIGIBLE_ERROR, distance + radius
     least = if_below(0, least, if_below(least, HUGE_ERROR, least, HUGE_ERROR), 0)

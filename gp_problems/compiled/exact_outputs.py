@@ -1,18 +1,32 @@
-"""Regression's functions on rows of points, with the very bits that the DEAP engine computes."""
+"""The outputs of regression's nodes at all points, with the very bits that DEAP computes.
+
+A node is evaluated when a child first needs it, which many never do. The outputs share a fixed
+number of rows, and when those run out, all are forgotten.
+"""
 
 import math
 import operator
+from typing import NamedTuple
 
 import numpy as np
 
 from gp_problems import regression
 from gp_problems.compiled.arena import child
-from gp_problems.compiled.float_vectors import VECTOR_SIZE, if_below, load, magnitude, store
+from gp_problems.compiled.float_vectors import (
+    VECTOR_SIZE,
+    filled,
+    if_below,
+    load,
+    magnitude,
+    square_root,
+    store,
+)
 from gp_problems.compiled.jit import inline, keep_apart, kernel, unsigned
 
-ADD, SUB, MUL, DIV, SIN, COS, EXP, LOG = range(8)
+ADD, SUB, MUL, DIV, SQRT, SQUARE, SIN, COS, EXP, LOG = range(10)
 OPERATIONS = [  # the DEAP functions, with their arities, whose twins those are
     *((function, 2) for function in (operator.add, operator.sub, operator.mul, regression.div)),
+    *((function, 1) for function in (regression.sqrt, regression.square)),
     *((function, 1) for function in (regression.sin, regression.cos)),
     *((function, 1) for function in (regression.exp, regression.log)),
 ]
@@ -22,38 +36,69 @@ HASH_BITS = 13
 _log = inline(regression.log)
 
 
-@inline
-def evaluate_nodes(
-    nodes: np.ndarray,
-    known: int,
-    used: int,
-    operations: np.ndarray,
-    outputs: np.ndarray,
-    points: int,
-    recent: np.ndarray,
-) -> None:
-    """Fill in the `outputs` of the new nodes.
+class Outputs(NamedTuple):
+    points: int
+    first_row: int  # the rows before it are the terminals', by node
+    rows: np.ndarray  # padded to whole vectors
+    free_row: np.ndarray  # one number
+    row_of: np.ndarray  # of each node, or 0 if it has none
+    operations: np.ndarray  # of each function
+    recent: np.ndarray  # see `_known_row`
+    pending: np.ndarray  # a stack of nodes
 
-    The C library is slow, so a unary node first looks for one with the same function and the same
-    inputs. `recent` holds the latest node for each hash of those. It is a hint, checked in full.
-    """
-    bits = outputs.view(np.int64)
-    for node in range(known, used):
-        primitive, result = nodes[unsigned(node)].primitive, outputs[unsigned(node)]
+
+@inline
+def forget(outputs: Outputs) -> None:
+    outputs.row_of[outputs.first_row :] = 0
+    outputs.free_row[0] = outputs.first_row
+
+
+@inline
+def evaluate(nodes: np.ndarray, constants: np.ndarray, root: int, outputs: Outputs) -> None:
+    """Give a row to a node, and to those beneath it. There must be free rows for them all."""
+    rows, row_of, pending = outputs.rows, outputs.row_of, outputs.pending
+    node, waiting, free_row = root, 0, outputs.free_row[0]
+    while not row_of[unsigned(root)]:
         first, second = child(nodes, node, 0), child(nodes, node, 1)
-        if operations[primitive] >= SIN:
-            key = bits[first, 0] + 3 * bits[first, points - 1] + primitive
-            place = np.uint64((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> np.uint64(64 - HASH_BITS)
-            earlier, recent[place] = recent[place], node
-            if 0 < earlier < node and nodes[earlier].primitive == primitive:
-                differences = 0
-                for point in range(points):
-                    differences |= bits[first, point] ^ bits[child(nodes, earlier, 0), point]
-                if not differences:
-                    for start in range(0, points, VECTOR_SIZE):
-                        store(result, start, load(outputs[earlier], start))
-                    continue
-        apply(operations[primitive], outputs[first], outputs[second], result, points)
+        a, b = row_of[unsigned(first)], row_of[unsigned(second)]
+        if (first and not a) or (second and not b):
+            pending[unsigned(waiting)] = node
+            node, waiting = second if a else first, waiting + 1
+            continue
+        primitive, row = nodes[unsigned(node)].primitive, 0
+        if not first:  # a random constant, as all other terminals have their rows
+            for start in range(0, outputs.points, VECTOR_SIZE):
+                store(rows[unsigned(free_row)], start, filled(constants[primitive]))
+        else:
+            operation = outputs.operations[primitive]
+            row = _known_row(nodes, node, a, outputs) if operation >= SIN else 0
+            if not row:
+                apply(operation, rows[a], rows[b], rows[unsigned(free_row)], outputs.points)
+        row_of[unsigned(node)] = row if row else free_row
+        free_row += not row
+        waiting = max(waiting - 1, 0)
+        node = pending[unsigned(waiting)]
+    outputs.free_row[0] = free_row
+
+
+@inline
+def _known_row(nodes: np.ndarray, node: int, inputs: int, outputs: Outputs) -> int:
+    """The row of a node with the same function and the same inputs, or 0: the C library is slow.
+
+    `recent` holds the latest node for each hash of those. It is a hint, checked in full.
+    """
+    bits, primitive = outputs.rows.view(np.int64), nodes[unsigned(node)].primitive
+    key = bits[inputs, 0] + 3 * bits[inputs, outputs.points - 1] + primitive
+    place = np.uint64((key ^ key >> 29) * 0x2545F4914F6CDD1D) >> np.uint64(64 - HASH_BITS)
+    earlier, outputs.recent[place] = outputs.recent[place], node
+    is_evaluated = earlier < len(outputs.row_of) and outputs.row_of[earlier]
+    if not is_evaluated or nodes[earlier].primitive != primitive:
+        return 0
+    its_inputs, differences = outputs.row_of[unsigned(child(nodes, earlier, 0))], 0
+    if its_inputs != inputs:
+        for point in range(outputs.points):
+            differences |= bits[inputs, point] ^ bits[its_inputs, point]
+    return 0 if differences else int(np.int64(outputs.row_of[earlier]))
 
 
 @inline
@@ -69,8 +114,12 @@ def apply(operation: int, a: np.ndarray, b: np.ndarray, result: np.ndarray, poin
             store(result, start, left - right)
         elif operation == MUL:
             store(result, start, left * right)
-        else:
+        elif operation == DIV:
             store(result, start, if_below(magnitude(right), LEAST, 1, left / right))
+        elif operation == SQRT:
+            store(result, start, square_root(magnitude(left)))
+        else:
+            store(result, start, left * left)
 
 
 @kernel

@@ -48,6 +48,7 @@ load, store = _FLOATS.memory_access()
 total = _FLOATS.reduction(numba.float64, _total)  # the sum of the lanes, in any order
 filled = _FLOATS.function(lambda builder, value: value)
 magnitude = _llvm_function("fabs")
+square_root = _llvm_function("sqrt")
 nearest_whole = _llvm_function("rint")
 multiply_add = _llvm_function("fmuladd")  # a * b + c, rounded once or twice
 exponent_of = _FLOATS.function(_exponent)  # ⌊log₂⌋ of a positive, normal float

@@ -1,148 +1,209 @@
 """Regression: the twin of `Regression.error_function`.
 
-Every node has its exact outputs at the run's points. A child has no nodes, and its error is needed
-only in single precision. So it is estimated, with bounds, and computed in full only if the bounds
-round to two different numbers.
+A child's outputs follow from the exact ones of its graft, and of the nodes beside its path. Its
+error is needed only in single precision. So the paper's error is estimated, with bounds, and
+computed in full only if the bounds round to two different numbers.
 """
 
 import math
 import random
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from gp_problems import regression
+from gp_problems import fit, regression
 from gp_problems.algorithm import Algorithm
-from gp_problems.compiled.arena import Arena, child, with_room
+from gp_problems.compiled.arena import Arena, aligned_zeros, child, size_of, with_room
 from gp_problems.compiled.brood import Brood, step_of
 from gp_problems.compiled.estimates import SLACK, error_range, estimate
-from gp_problems.compiled.exact_outputs import HASH_BITS, OPERATIONS, apply, evaluate_nodes
+from gp_problems.compiled.exact_outputs import (
+    HASH_BITS,
+    OPERATIONS,
+    Outputs,
+    apply,
+    evaluate,
+    forget,
+)
 from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load
-from gp_problems.compiled.jit import inline, kernel, pinned
+from gp_problems.compiled.jit import inline, kernel, pinned, unsigned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
+from gp_problems.costs import output_rows
 from gp_problems.problem import functions_of, terminals_of
 
-_point_error = inline(regression.point_error)
+MOST_LEVELS = 128  # more than any tree has
+STEP = np.dtype([("operation", np.uint16), ("slot", np.uint16), ("row", np.uint32)])
+NO_PARENTS = np.empty(0, np.float32)
+
+_least_squares_line, _summed_error = inline(fit.least_squares_line), inline(fit.summed_error)
 
 
 class Cases(NamedTuple):
-    """A run's points, and the space to score on them. Rows are padded to whole vectors."""
+    """A run's answers, how to score on them, and space for it. Rows are padded to whole vectors."""
 
-    points: int
     targets: np.ndarray
     in_use: np.ndarray  # 1 at a point, and 0 in the padding
-    operations: np.ndarray  # of each function
-    scratch: np.ndarray  # two rows
-    recent: np.ndarray  # see `evaluate_nodes`
-    errors: np.ndarray  # (individuals, points) if selection needs them, exact; else empty
+    steps: np.ndarray  # of one child's path, with the row beside each, and lastly the graft's row
+    scratch: np.ndarray  # three rows
+    errors: np.ndarray  # (individuals, points) if selection needs them; else empty
+    is_estimated: bool
+    fits_line: bool
+    line: fit.Line = fit.UNSCALED  # if none is fitted
+    mean: float = 0.0  # this and the next are as `fit` takes them
+    deviation: float = 0.0
 
 
 class RegressionScorer(Scorer):
+    bytes_per_node = 4
+
     def __init__(self, problem: regression.Regression, algorithm: Algorithm) -> None:
         self.problem = problem
         primitives = problem.primitive_set()
         functions = [(primitives.context[f.name], f.arity) for f in functions_of(primitives)]
         if unknown := [function for function in functions if function not in OPERATIONS]:
             raise NotReplayable(problem, f"it has no twin of the function {unknown[0][0].__name__}")
-        points = problem.case_count()
+        points, first_row = problem.case_count(), 1 + len(terminals_of(primitives))
         width = math.ceil(points / VECTOR_SIZE) * VECTOR_SIZE
         self.cases = Cases(
-            points,
             targets=np.zeros(width),
             in_use=(np.arange(width) < points).astype(float),
-            operations=np.array([OPERATIONS.index(function) for function in functions], np.uint8),
-            scratch=np.zeros((2, width)),
-            recent=np.zeros(1 << HASH_BITS, np.uint32),
+            steps=np.zeros(MOST_LEVELS, STEP),
+            scratch=aligned_zeros((3, width), float),
             errors=np.empty((0, points)),
+            is_estimated=problem.error == "absolute" and not problem.linear_scaling,
+            fits_line=problem.linear_scaling,
         )
-        self.exact_cases = self.cases._replace(errors=np.empty((algorithm.population, points)))
-        self.has_case_errors = self.were_case_errors_read = False
-        self.outputs = np.zeros((1 + len(terminals_of(primitives)), width))  # of each node
+        self.outputs = Outputs(
+            points,
+            first_row,
+            rows=aligned_zeros((first_row + output_rows(problem, algorithm), width), float),
+            free_row=np.array([first_row]),
+            row_of=np.arange(first_row, dtype=np.uint32),
+            operations=np.array([OPERATIONS.index(function) for function in functions], np.uint8),
+            recent=np.zeros(1 << HASH_BITS, np.uint32),
+            pending=np.zeros(MOST_LEVELS, np.int64),
+        )
         self.first_constant = 1 + len(primitives.arguments)
-        self.outputs[self.first_constant :, :points] = np.reshape(problem.constants, (-1, 1))
+        self.outputs.rows[self.first_constant : first_row] = np.reshape(problem.constants, (-1, 1))
+        self.single_errors = np.empty((algorithm.population, points))
         self._score = pinned(_score)
-        self.bytes_per_node = self.outputs[0].nbytes
 
     def start_run(self, generator: random.Random) -> None:
         points, targets = zip(*self.problem.draw_cases(generator.random), strict=True)
-        if len(points) != self.cases.points:
+        if len(points) != self.outputs.points:
             raise NotReplayable(self.problem, "it draws more or fewer cases than `points`")
         self.cases.targets[: len(points)] = targets
-        self.outputs[1 : self.first_constant, : len(points)] = np.transpose(points)
+        self.outputs.rows[1 : self.first_constant, : len(points)] = np.transpose(points)
+        mean, deviation = self.problem.mean_and_deviation(targets)
+        self.cases = self.cases._replace(mean=mean, deviation=deviation)
+        self.exact_cases = self.cases._replace(errors=self.single_errors, is_estimated=False)
+        self.has_case_errors = self.were_case_errors_read = False
+
+    def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
+        self._fill(arena, brood, self.cases, NO_PARENTS, errors)
 
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         # A selection that read the parents' case errors is likely to read the children's.
         self.has_case_errors, self.were_case_errors_read = self.were_case_errors_read, False
-        cases = self.exact_cases if self.has_case_errors else self.cases
-        known, arena.scored = arena.scored, arena.used
-        self.outputs = with_room(self.outputs, arena.used, keep=known)
-        self._score(arena.nodes, known, arena.used, brood, cases, self.outputs, errors)
+        if self.has_case_errors:
+            self._fill(arena, brood, self.exact_cases, NO_PARENTS, errors)
+        else:
+            self._fill(arena, brood, self.cases, errors.copy(), errors)
+
+    def score_alone(self, arena: Arena, brood: Brood, scaling: fit.Line | None) -> float:
+        error = np.empty(1, np.float32)
+        cases = self.exact_cases._replace(line=scaling or fit.UNSCALED)
+        self._fill(arena, brood, cases, NO_PARENTS, error)
+        return error.item()
 
     def case_errors(self, arena: Arena, brood: Brood) -> np.ndarray:
         if not self.has_case_errors:
             self.were_case_errors_read = True
             self.score(arena, brood, np.empty(len(brood.births), np.float32))
         self.were_case_errors_read = True
-        return self.exact_cases.errors
+        return self.single_errors
+
+    def _fill(
+        self, arena: Arena, brood: Brood, cases: Cases, parents: np.ndarray, errors: np.ndarray
+    ) -> None:
+        """`parents` has the errors that copies may inherit."""
+        if arena.scored == self.outputs.first_row:  # the run is new, or its nodes have moved
+            cast(Any, forget).py_func(self.outputs)
+        arena.scored, row_of = arena.used, self.outputs.row_of
+        if len(row_of) < arena.used:
+            self.outputs = self.outputs._replace(row_of=with_room(row_of, arena.used, len(row_of)))
+        trees = arena.nodes, arena.constants, brood
+        while needed := self._score(*trees, self.outputs, cases, parents, errors):
+            rows = self.outputs.rows
+            self.outputs = self.outputs._replace(rows=with_room(rows, needed, keep=len(rows)))
 
 
 @kernel
 def _score(
     nodes: np.ndarray,
-    known: int,
-    used: int,
+    constants: np.ndarray,
     brood: Brood,
+    outputs: Outputs,
     cases: Cases,
-    outputs: np.ndarray,
+    parent_errors: np.ndarray,
     errors: np.ndarray,
-) -> None:
-    evaluate_nodes(nodes, known, used, cases.operations, outputs, cases.points, cases.recent)
+) -> int:
+    """Returns 0, or the number of rows that it needs to get through a very large tree."""
     for individual in range(len(errors)):
-        if not len(cases.errors):
-            least, most = _error_range(nodes, brood, individual, cases, outputs)
+        birth = brood.births[individual]
+        if birth.cut == birth.graft and len(parent_errors):
+            errors[individual] = parent_errors[birth.parent]
+            continue
+        size = size_of(birth.counts)
+        if outputs.free_row[0] + size > len(outputs.rows):
+            if outputs.first_row + size > len(outputs.rows):
+                return outputs.first_row + size
+            forget(outputs)
+        for level in range(birth.level + 1):
+            step, needed = cases.steps[unsigned(level)], int(np.int64(birth.graft))
+            if level < birth.level:
+                node, slot = step_of(brood.paths, individual, level)
+                step.operation = outputs.operations[nodes[unsigned(node)].primitive]
+                step.slot, needed = slot, child(nodes, node, 1 - slot)  # 0 beside a lone argument
+            if (needed != 0) & (outputs.row_of[unsigned(needed)] == 0):
+                evaluate(nodes, constants, needed, outputs)
+            step.row = outputs.row_of[unsigned(needed)]
+        if cases.is_estimated:
+            least, most = _error_range(birth.level, outputs, cases)
             errors[individual] = most
             if np.float32(least) == np.float32(most):
                 continue
-        errors[individual] = _exact_error(nodes, brood, individual, cases, outputs)
+        parts = cases.errors[individual] if len(cases.errors) else cases.scratch[2]
+        errors[individual] = _exact_error(birth.level, outputs, cases, parts)
+    return 0
 
 
 @inline
-def _error_range(
-    nodes: np.ndarray, brood: Brood, individual: int, cases: Cases, outputs: np.ndarray
-) -> tuple[float, float]:
+def _error_range(levels: int, outputs: Outputs, cases: Cases) -> tuple[float, float]:
     """Bounds on a child's error, by climbing from its graft to the root."""
-    birth, least, most = brood.births[individual], 0.0, 0.0
-    for start in range(0, cases.points, VECTOR_SIZE):
-        value, radius = load(outputs[birth.graft], start), filled(0)
-        for level in range(birth.level - 1, -1, -1):
-            node, slot = step_of(brood.paths, individual, level)
-            operation = cases.operations[nodes[node].primitive]
-            other = load(outputs[child(nodes, node, 1 - slot)], start)
-            value, radius = estimate(operation, slot, value, radius, other)
+    least, most = 0.0, 0.0
+    for start in range(0, outputs.points, VECTOR_SIZE):
+        value, radius = load(outputs.rows[cases.steps[levels].row], start), filled(0)
+        for level in range(levels - 1, -1, -1):
+            step = cases.steps[unsigned(level)]
+            other = load(outputs.rows[step.row], start)
+            value, radius = estimate(step.operation, np.int64(step.slot), value, radius, other)
         low, high = error_range(
             value, radius, load(cases.targets, start), load(cases.in_use, start)
         )
         least, most = least + low, most + high
-    rounding = most * SLACK  # of a sum of up to 1,000 points, in any order
+    rounding = most * 2 * SLACK  # of a sum of up to 10,000 points, in any order
     return least - rounding, most + rounding
 
 
 @inline
-def _exact_error(
-    nodes: np.ndarray, brood: Brood, individual: int, cases: Cases, outputs: np.ndarray
-) -> float:
-    birth = brood.births[individual]
-    own = outputs[birth.graft]
-    for level in range(birth.level - 1, -1, -1):
-        node, slot = step_of(brood.paths, individual, level)
-        other, result = outputs[child(nodes, node, 1 - slot)], cases.scratch[level % 2]
-        a, b = (other, own) if slot else (own, other)
-        apply(cases.operations[nodes[node].primitive], a, b, result, cases.points)
-        own = result
-    total = 0.0
-    for point in range(cases.points):
-        error = _point_error(own[point], cases.targets[point])
-        total += error
-        if len(cases.errors):
-            cases.errors[individual, point] = error
-    return total
+def _exact_error(levels: int, outputs: Outputs, cases: Cases, parts: np.ndarray) -> float:
+    values = outputs.rows[cases.steps[levels].row]
+    for level in range(levels - 1, -1, -1):
+        step, result = cases.steps[level], cases.scratch[level % 2]
+        a, b = (outputs.rows[step.row], values) if step.slot else (values, outputs.rows[step.row])
+        apply(step.operation, a, b, result, outputs.points)
+        values = result
+    values, line = values[: outputs.points], cases.line
+    if cases.fits_line:
+        line = _least_squares_line(values, cases.targets, cases.mean)
+    return _summed_error(values, cases.targets, line, cases.deviation, parts)

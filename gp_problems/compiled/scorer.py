@@ -7,6 +7,7 @@ import numpy as np
 
 from gp_problems.compiled.arena import Arena
 from gp_problems.compiled.brood import Brood
+from gp_problems.fit import Line
 
 
 class NotReplayable(ValueError):
@@ -39,6 +40,12 @@ class Scorer(ABC):
     @abstractmethod
     def score(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         """Replace the parents' `errors` by those of their children."""
+
+    def score_alone(self, arena: Arena, brood: Brood, scaling: Line | None) -> float:
+        """The error of a brood of one built tree, whose outputs pass through a given line."""
+        error = np.empty(1, np.float32)
+        self.score(arena, brood, error)
+        return error.item()
 
     def case_errors(self, arena: Arena, brood: Brood) -> np.ndarray:
         """The errors behind the last `score`, as (individuals, cases)."""

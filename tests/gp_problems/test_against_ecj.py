@@ -31,6 +31,7 @@ BEYOND_THE_PAPER = {
     "parity3": ("parity", 1000, {"bits": 3, "population": 200}),
     "multiplexer11": ("multiplexer", 100, {"address_bits": 3, "population": 1000}),
     "koza2": ("regression", 300, {"target": "x**5 - 2*x**3 + x"}),
+    "regression_random_constants": ("regression", 600, {"random_constants": [-1, 1]}),
 }
 ALPHA = 0.001
 

@@ -12,6 +12,7 @@ from gp_problems.compiled import arena
 
 arena.FIRST_LIMIT = 1
 mutation = dict(crossover_rate=0, mutation_rate=1)
+today = dict(random_constants=[-1, 1], error="nmse", linear_scaling=True)
 lexicase = dict(selection="lexicase", generations=3)
 
 
@@ -59,6 +60,8 @@ cases = [
     ("multiplexer", dict(population=300, address_bits=3, functions="if", **mutation)),
     ("regression", dict(population=50, points=1, tolerance=0)),
     ("regression", dict(population=50, points=1000)),
+    ("regression", dict(population=3, initial_depth=12, functions="add,div", **today)),
+    ("regression", dict(population=50, points=21, max_depth=90, **today, **mutation)),
     ("regression", dict(population=50, functions="exp", low=-1e6, high=1e6, target="x + y")),
 ] + [
     (name, dict(population=population, selection=last_of_all, generations=3, **settings))
@@ -67,6 +70,7 @@ cases = [
         ("boolean", dict(cases=table(1, 1), test_cases=table(2, 1), crossover_rate=1)),
         ("boolean", dict(cases=table(65, 16), test_cases=table(4096, 16))),
         ("regression", dict(cases=table(1000, 20), test_cases=table(1, 20), constants=[0, 1, 2])),
+        ("regression", dict(cases=table(10_000, 2), test_cases=table(21, 2), **today)),
         ("regression", dict(points=1, tolerance=0, test_cases=table(1000, 1), constants=1)),
     ]
 ]

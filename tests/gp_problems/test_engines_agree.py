@@ -37,6 +37,8 @@ OWN = {
         "low": st.sampled_from([-1, 0, -8]),
         "high": st.sampled_from([1, 0.001, 700]),
         "constants": st.lists(st.sampled_from([1, 0, -2.5, 1e-9, 1e12]), unique=True),
+        "random_constants": st.sampled_from([None, [-1, 1], [0, 1e12]]),
+        "linear_scaling": st.booleans(),
     },
 }
 
@@ -83,6 +85,10 @@ def any_settings(draw, name):
         chosen |= draw(any_tables(name, 1 + ("y" in str(chosen.get("target")))))
     if "cases" in chosen:
         chosen = {key: value for key, value in chosen.items() if key not in FORMULA_SETTINGS}
+    if name == "regression" and draw(st.booleans()):
+        with suppress(ValueError):  # the answers must vary
+            configure(name, chosen | {"error": "nmse"})
+            chosen["error"] = "nmse"
     problem, _ = configure(name, chosen)
     selections = ["tournament", by_all_it_is_given, by_tournament, "lexicase"]
     small = problem.case_count() > 128  # DEAP takes its time over each case
@@ -141,7 +147,7 @@ def test_on_a_generation_0_with_many_duplicates_to_draw_again():
 def test_when_regressions_hints_point_at_the_wrong_nodes():
     configured = configure("regression", {"population": 200, "generations": 10})
     compiled = engine.CompiledEngine(*configured)
-    score, recent = compiled.scorer.score, compiled.scorer.cases.recent
+    score, recent = compiled.scorer.score, compiled.scorer.outputs.recent
 
     def misled_score(arena, *arguments):
         recent[:] = np.arange(len(recent)) % (arena.used + 10)

@@ -9,7 +9,7 @@ import pytest
 from gp_problems.compiled.estimates import error_range, estimate
 from gp_problems.compiled.exact_outputs import OPERATIONS
 from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load, store
-from gp_problems.regression import point_error
+from gp_problems.fit import UNSCALED, summed_error
 
 COUNT = 1000 * VECTOR_SIZE
 EDGES = [0, 5e-324, 1e-310, 1e-300, 1, math.pi / 2, math.pi, 699.9, 709.9, 1e12, 1e15, 1.7e308]
@@ -74,4 +74,5 @@ def test_the_range_of_a_points_error_holds_the_true_one():
     for true, value, radius, target in zip(*(c.tolist() for c in columns), strict=True):
         least, most = range_at_one_point(value, radius, target)
         rounding = most * 1e-14
-        assert least - rounding <= point_error(true, target) <= most + rounding
+        error = summed_error([true], [target], UNSCALED, 0.0, [0.0])
+        assert least - rounding <= error <= most + rounding

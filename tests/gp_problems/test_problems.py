@@ -4,7 +4,7 @@ import random
 import pytest
 from deap import gp
 
-from gp_problems import ant, regression
+from gp_problems import ant, fit, regression
 from gp_problems.catalogue import configure
 
 # The solution in chapter 7 of Koza's Genetic Programming (1992).
@@ -67,7 +67,7 @@ def test_regression_primitives_are_protected_or_follow_ieee_754():
     ("output", "error"), [(math.nan, 1e15), (-math.inf, 1e15), (1e-15, 0), (2e-15, 2e-15)]
 )
 def test_a_points_error_is_bounded_at_both_ends(output, error):
-    assert regression.point_error(output, 0.0) == error
+    assert fit.summed_error([output], [0.0], fit.UNSCALED, 0.0, [0.0]) == error
 
 
 def test_the_other_multiplexers():

@@ -8,6 +8,7 @@ import psutil
 import pytest
 import yaml
 
+from gp_problems import costs
 from gp_problems.catalogue import (
     PROBLEMS,
     described,
@@ -52,6 +53,10 @@ def test_later_settings_at_their_defaults_leave_the_released_identity(name, own,
         ({"evaluations": 25_999}, {"generations": 50}),
         ({"evaluations": 1e6, "population": 3000}, {"generations": 332, "population": 3000}),
         ({"evaluations": 500}, {"generations": 0}),
+        ({"random_constants": "-1, 1"}, {"random_constants": [-1.0, 1.0]}),
+        ({"error": "NMSE", "functions": "square"}, {"error": "nmse", "functions": ["square"]}),
+        ({"functions": "add,sub,mul,div,sin,cos,exp,log", "linear_scaling": False}, {}),
+        ({"target": "sin(PI * x)"}, {"target": "sin(pi*x)"}),
         ({"crossover_rate": 0.93, "mutation_rate": 0.07},) * 2,
     ],
 )
@@ -104,6 +109,12 @@ def test_the_description_has_the_primitives_in_use():
         ("parity", {"bits": 11}, "bits must be a whole number from 2 to 10"),
         ("multiplexer", {"address_bits": 4}, "address_bits must be a whole number from 1 to 3"),
         ("regression", {"low": 1}, "low must be below high"),
+        ("regression", {"random_constants": True}, "random_constants must be a range"),
+        ("regression", {"random_constants": [1, -1]}, "random_constants must be a range"),
+        ("regression", {"random_constants": [0, math.inf]}, "each end of random_constants"),
+        ("regression", {"error": "rmse"}, "error must be absolute or nmse"),
+        ("regression", {"error": "nmse", "target": 0.1}, "the answers, so they must vary"),
+        ("regression", {"points": 10_001}, "points must be a whole number from 1 to 10,000"),
     ],
 )
 def test_bad_settings_are_named(name, settings, message):
@@ -122,8 +133,29 @@ def test_a_subclass_cannot_set_a_default_that_would_be_ignored():
 @pytest.mark.parametrize("engine", ["compiled", "deap"])
 def test_what_cannot_fit_in_memory_is_refused_before_it_starts(engine, monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=64e9))
-    with pytest.raises(ValueError, match=r"population 1,000,000 .* GB .* has 64 GB.*points"):
+    with pytest.raises(ValueError, match=r"population 1,000,000 .* GB .* has 64.0 GB.*points"):
         evolver("regression", {"population": 1_000_000, "points": 1000}, engine)
+
+
+@pytest.mark.parametrize(
+    ("own_cgroups", "files"),
+    [
+        ("0::/slurm/job/step", {"slurm/job/memory.max": 10**9, "slurm/job/step/memory.max": "max"}),
+        ("5:cpu:/\n4:memory:/job\n0::/", {"memory/job/memory.limit_in_bytes": 10**9}),
+        ("0::/", {"memory.max": 10**9}),
+        ("4:memory:/docker/hidden", {"memory/memory.limit_in_bytes": 10**9}),
+    ],
+    ids=["Slurm, v2", "Slurm, v1", "container, v2", "container, v1"],
+)
+def test_a_cgroups_limit_counts_as_the_memory(own_cgroups, files, tmp_path, monkeypatch):
+    for name, text in {"own": own_cgroups, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(costs, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(costs, "CGROUPS", tmp_path)
+    assert evolver("ant", {}, "deap")
+    with pytest.raises(ValueError, match=r"needs about 1\.6 GB .* job has 1\.0 GB"):
+        evolver("ant", {"population": 200_000}, "deap")
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
