@@ -113,7 +113,7 @@ def _show_history(history: "History") -> None:
     typer.echo(
         f"\n{outcome} generation {len(history.best_errors) - 1}. The best program has error "
         f"{min(history.best_errors):.6g} and {len(history.best_program):,} nodes:\n"
-        f"{history.best_program}"
+        f"{history.best_text}"
     )
     if history.test_error is not None:
         verdict = "generalizes" if history.generalizes else "does not generalize"

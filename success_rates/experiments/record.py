@@ -43,7 +43,7 @@ class Record:
             "generalizes": history.generalizes,
         }
         if programs:
-            further["best_program"] = str(history.best_program)
+            further["best_program"] = history.best_text
             further["best_size"] = len(history.best_program)
             further["size_by_generation"] = history.mean_sizes
         return cls(
