@@ -20,8 +20,6 @@ from success_rates.experiments.record import Record
 from success_rates.experiments.user_code import is_users, searching, source_files
 from success_rates.experiments.versions import SOURCE, Code, input_files
 
-# The order of a set of strings follows their hashes, which Python otherwise varies by process.
-FIXED_HASHES = {"PYTHONHASHSEED": "0"}
 _imported_by_users: set[str] = set()  # the modules that user code has added to this process
 
 

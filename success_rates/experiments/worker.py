@@ -1,7 +1,8 @@
 """A process that makes runs for another, which is the `Workers` of workers.py.
 
 It reads pickles from standard input: the engine, the import path and the user code's versions,
-then experiments with run numbers. It answers on standard output with a `Message` and its content.
+then experiments with run numbers. It answers on standard output: `READY` once it has loaded an
+experiment, then each run as `Finished`, or else an exception.
 """
 
 import faulthandler
@@ -10,7 +11,6 @@ import pickle
 import sys
 import traceback
 from collections.abc import Callable, Mapping
-from enum import Enum, auto
 from time import monotonic, process_time
 from typing import IO, Any, NamedTuple
 
@@ -18,6 +18,8 @@ from success_rates.experiments.own_function import RunError
 from success_rates.experiments.record import Record
 from success_rates.experiments.versions import meanings
 from success_rates.interrupts import stop_at_once_on_ctrl_c
+
+READY = "ready"
 
 
 class Finished(NamedTuple):
@@ -39,21 +41,14 @@ def _cpu_seconds() -> float:
     return process_time() + times.children_user + times.children_system
 
 
-class Message(Enum):
-    READY = auto()
-    FINISHED = auto()
-    ERROR = auto()
-    ENDED = auto()  # never sent: it stands for the end of the output
-
-
 def serve() -> None:
     stop_at_once_on_ctrl_c()
     faulthandler.enable()
     requests, answers = _private_streams()
 
-    def send(message: Message, content: Any = None) -> None:
+    def send(answer: object) -> None:
         try:
-            answers.write(pickle.dumps((message, content)))
+            answers.write(pickle.dumps(answer))
             answers.flush()
         except OSError:  # nobody is listening any more
             os._exit(1)
@@ -65,11 +60,11 @@ def serve() -> None:
             experiment, runs = pickle.load(requests)
             if experiment is not None:  # or else it is that of the last request
                 runner = experiment.runner(engine)
-                send(Message.READY)
+                send(READY)
             for run in runs:
-                send(Message.FINISHED, timed(runner, run))
+                send(timed(runner, run))
     except Exception as error:
-        send(Message.ERROR, _portable(error))
+        send(_portable(error))
 
 
 def _private_streams() -> tuple[Any, IO[bytes]]:

@@ -1,32 +1,31 @@
 """Make runs, in other processes if that is needed to use several cores or keep user code apart.
 
-`multiprocessing` would run the caller's script again in each process, and cannot fix their hash
-seed. loky (3.7) can, but it does not notice a worker's death while a process that the run has
-forked lives on, and its workers outlive a `kill -9` of the caller. Nor does either pool say which
-run a worker died in, or hand over the runs of a batch that came before one that hangs.
+No library's pool keeps our promises. `multiprocessing` would run the caller's script again in each
+process, and cannot fix their hash seed. loky (3.7) can, but it does not notice a worker's death
+while a process that the run has forked lives on. Nor can either hand over part of a batch, so to
+name the run that crashed and keep those before it takes a task for each, at 0.7 ms apiece.
 """
 
 import math
-import os
 import pickle
 import signal
-import subprocess
 import sys
 from collections import deque
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
+from subprocess import PIPE, TimeoutExpired
 from threading import Thread
 from time import monotonic
 from typing import Any, Self
 
 from gp_problems.catalogue import ENGINES
 from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.guard import Guard
-from success_rates.experiments.own_function import FIXED_HASHES, RunError
+from success_rates.experiments.guard import GuardedProcess
+from success_rates.experiments.own_function import RunError
 from success_rates.experiments.versions import meanings
-from success_rates.experiments.worker import Finished, Message, timed
+from success_rates.experiments.worker import READY, Finished, timed
 
 MOST_CORES = 1024
 PROCESSES_PER_CORE = 2  # the most, with idle ones that keep another module loaded
@@ -58,8 +57,7 @@ class Workers:
             raise ValueError(f"the cores must number from 1 to {MOST_CORES:,}, not {cores}")
         self.engine, self._cores, self._apart = engine, cores, apart or cores > 1
         self._workers: list[_Worker] = []
-        self._guard: Guard | None = None  # ends them, and all that their runs have started
-        self._inbox: SimpleQueue[tuple[_Worker, Message, Any]] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[_Worker, Any]] = SimpleQueue()
 
     def __enter__(self) -> Self:
         return self
@@ -79,13 +77,10 @@ class Workers:
     def close(self) -> None:
         """End the processes. The next runs get new ones."""
         workers, self._workers, self._inbox = self._workers, [], SimpleQueue()
-        guard, self._guard = self._guard, None
         for worker in workers:
             worker.dismiss()
         for worker in workers:
             worker.wait()
-        if guard:
-            guard.kill_group()
 
     def _share_out(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Finished] | None]:
         unsent = deque((place, runs) for place, (_, runs) in enumerate(tasks) if runs)
@@ -99,41 +94,36 @@ class Workers:
                 if taken < len(runs):
                     unsent.appendleft((place, runs[taken:]))
             try:
-                worker, message, content = self._inbox.get(timeout=QUIET_SECONDS)
+                worker, answer = self._inbox.get(timeout=QUIET_SECONDS)
             except Empty:
                 yield None
                 continue
-            match message:
-                case Message.READY:
-                    worker.is_ready = True
-                case Message.FINISHED:
-                    worker.finish_one()
-                    busy -= not worker.waiting
-                    yield worker.place, content
-                case Message.ERROR:
-                    raise content
-                case Message.ENDED if worker in self._workers:
-                    raise RunError(worker.how_it_ended())
+            if isinstance(answer, Finished):
+                worker.finish_one()
+                busy -= not worker.waiting
+                yield worker.place, answer
+            elif isinstance(answer, Exception):
+                raise answer
+            elif answer == READY:
+                worker.is_ready = True
+            elif worker in self._workers:  # its output has ended, though it was not dismissed
+                raise RunError(worker.how_it_ended())
 
     def _idle_worker(self, experiment: Experiment) -> "_Worker":
         """A process serves one set of modules, since importing one may change what another does."""
         idle = [worker for worker in self._workers if not worker.waiting]
         for worker in idle:
-            if worker.serves == _modules(experiment):
+            if _modules(worker.experiment) == _modules(experiment):
                 return worker
         if len(self._workers) >= PROCESSES_PER_CORE * self._cores:
             self._workers.remove(idle[-1])
             idle[-1].dismiss()
             idle[-1].wait()
-        if self._guard is None and os.name == "posix":
-            self._guard = Guard()
-            self._guard.watch(self._guard.group)
-        group = self._guard.group if self._guard else None
-        self._workers.append(_Worker(experiment, self.engine, self._inbox, group))
+        self._workers.append(_Worker(experiment, self.engine, self._inbox))
         return self._workers[-1]
 
 
-def _modules(experiment: Experiment) -> Hashable:
+def _modules(experiment: Experiment) -> tuple[object, ...]:
     modules = experiment.modules
     return modules, modules and tuple(experiment.folders), bool(experiment.pickles)
 
@@ -141,21 +131,13 @@ def _modules(experiment: Experiment) -> Hashable:
 class _Worker:
     """One process, and the runs that it has yet to answer for."""
 
-    def __init__(
-        self, experiment: Experiment, engine: str, inbox: SimpleQueue, group: int | None
-    ) -> None:
+    def __init__(self, experiment: Experiment, engine: str, inbox: SimpleQueue) -> None:
         self.experiment, self.place = experiment, 0  # of its latest request
-        self.serves = _modules(experiment)
         self.is_ready = False  # whether it has loaded that experiment
         self.waiting: deque[int] = deque()
         self._pace = 1  # how many runs it makes in REQUEST_SECONDS
-        self._process: Any = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, _CODE],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env=os.environ | FIXED_HASHES,
-            process_group=group,
-        )
+        command = [sys.executable, "-P", "-c", _START, _CODE]
+        self._process: Any = GuardedProcess(command, stdin=PIPE, stdout=PIPE)
         Thread(target=self._listen, args=(inbox,), daemon=True).start()
         self._send((engine, [str(Path(folder).absolute()) for folder in sys.path], meanings))
 
@@ -193,10 +175,9 @@ class _Worker:
             self._process.stdin.close()
 
     def wait(self) -> int:
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(TimeoutExpired):
             self._process.wait(EXIT_SECONDS)
-        self._process.kill()
-        return self._process.wait()
+        return self._process.end()
 
     def _send(self, request: object) -> None:
         with suppress(OSError):  # it has ended, as `_listen` will report
@@ -207,6 +188,6 @@ class _Worker:
         try:
             with self._process.stdout as answers, suppress(EOFError, pickle.UnpicklingError):
                 while True:
-                    inbox.put((self, *pickle.load(answers)))
+                    inbox.put((self, pickle.load(answers)))
         finally:
-            inbox.put((self, Message.ENDED, None))
+            inbox.put((self, None))

@@ -127,16 +127,27 @@ def test_output_of_any_length_takes_bounded_memory(script, monkeypatch):
     assert (record.further, peak < 2**21) == ({"n": 123456}, True)
 
 
-def test_the_time_limit_ends_the_whole_group_and_is_a_failure(script, started):
-    experiment = script("trap '' TERM; sleep 600 & echo won; sleep 600", success="won", timeout=0.2)
-    assert sr.replay(experiment, 0) == sr.Record(False, further={"seconds": 0.2, "timed_out": True})
+@pytest.mark.parametrize("wrapper", ["", "timeout 600"])  # which makes a group of its own
+def test_the_time_limit_ends_all_that_it_started_and_is_a_failure(script, started, wrapper):
+    body = f"trap '' TERM; {wrapper} sleep 600 & echo won; sleep 600"
+    record = sr.replay(script(body, success="won", timeout=0.3), 0)
+    assert record == sr.Record(False, further={"seconds": 0.3, "timed_out": True})
     wait_until(lambda: not started())
 
 
 def test_a_run_ends_with_its_program_and_leaves_nothing(script, started):
-    record = sr.replay(script("sleep 600 & echo won", success="won", timeout=500), 0)
+    body = "sleep 600 > /dev/null 2>&1 & echo won"
+    record = sr.replay(script(body, success="won", timeout=500), 0)
     assert (record.success, record.further["timed_out"]) == (True, False)
     assert 0 < record.further["seconds"] < 500
+    wait_until(lambda: not started())
+
+
+def test_output_that_comes_after_the_programs_end_is_never_missed(script, started, monkeypatch):
+    assert sr.replay(script("echo won | (sleep 0.2; cat) &", success="won"), 0).success
+    monkeypatch.setattr(command_run, "FLUSH_SECONDS", 0.1)
+    with pytest.raises(RunError, match="left a process running in run 0"):
+        sr.replay(script("(sleep 600; echo won) &", success="won"), 0)
     wait_until(lambda: not started())
 
 

@@ -54,7 +54,7 @@ def test_a_moved_project_keeps_its_shards(project, tmp_path):
 
 @pytest.mark.parametrize("module", ["alone", "package.alone"])
 def test_a_lone_module_has_the_version_of_release_0_1(project, module):
-    text = "import random, deap.base\nfrom analysis.intervals import interval\n"
+    text = "import random, deap.base\nfrom success_rates import interval\n"
     project({"alone.py": text, "package/alone.py": text, "package/__init__.py": ""})
     assert version(f"{module}:run") == "source " + hashlib.sha256(text.encode()).hexdigest()[:12]
 
