@@ -21,7 +21,7 @@ _MODULE_OF = {
     "Record": "experiments.record",
     "run": "running",
     "decide": "running",
-    "replay": "running",
+    "replay": "replaying",
     "SequentialPlan": "stats.stopping",
     "plan_sequential": "stats.stopping",
     "interval": "stats.intervals",
@@ -55,8 +55,8 @@ if TYPE_CHECKING:  # the same names, for type checkers and editors
     from success_rates.banks.format import read_bank as read_bank
     from success_rates.experiments.experiment import Experiment as Experiment
     from success_rates.experiments.record import Record as Record
+    from success_rates.replaying import replay as replay
     from success_rates.running import decide as decide
-    from success_rates.running import replay as replay
     from success_rates.running import run as run
     from success_rates.stats.comparison import Comparison as Comparison
     from success_rates.stats.comparison import compare as compare

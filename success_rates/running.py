@@ -1,25 +1,25 @@
-"""`run`, `decide` and `replay`: making runs without the workflow."""
+"""`run` and `decide`: making runs without the workflow."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gp_problems.catalogue import seconds_per_run
-from gp_problems.history import History
+from success_rates.banks.changes import IN_A_CALL
 from success_rates.banks.files import replacing
 from success_rates.banks.format import Bank, write_bank
-from success_rates.banks.loop import RunLoop, Watch
-from success_rates.banks.out_file import OutFile
-from success_rates.banks.repeats import difference_on_repeating
+from success_rates.banks.loop import RunLoop, Watch, evolve
+from success_rates.banks.out_file import OutFile, reserving
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.own_function import imported, raising_the_users_error
 from success_rates.experiments.races import RaceRule
-from success_rates.experiments.record import Record
 from success_rates.experiments.workers import Workers
+from success_rates.interrupts import ending_by_signal
 from success_rates.render.spreadsheet import as_csv
-from success_rates.stats.arguments import whole_number
+from success_rates.stats.arguments import flag, whole_number
 from success_rates.stats.stopping import MAX_RUNS, FixedRuns, Rule, StoppingRule
 
 if TYPE_CHECKING:
@@ -28,9 +28,11 @@ if TYPE_CHECKING:
 LAST_RUN = 10**18
 SLOW_RUN_SECONDS = 1
 
+Given = Experiment | str | Callable
+
 
 def run(
-    experiment: Experiment | str,
+    experiment: Given,
     runs: int | None = None,
     *,
     settings: Mapping[str, Any] | None = None,
@@ -41,18 +43,21 @@ def run(
     engine: str = "compiled",
     cores: int = 1,
     out: str | Path | None = None,
+    programs: bool = False,
+    repeatable: bool = True,
+    harmless: Iterable[str] = (),
     progress: Watch = iter,
 ) -> Bank:
     """Make a number of runs, or as many as it takes to pin their success rate down.
 
     Parameters
     ----------
-    experiment : Experiment or str
-        An `Experiment`, the name of a built-in problem, or your own "module:function".
+    experiment : Experiment, str or callable
+        An `Experiment`, the name of a built-in problem, your function, or its "module:function".
     runs : int, optional
         How many runs to make. With `half_width` it is the most, and may be left out.
     settings : dict, optional
-        For a problem or function that is given by name.
+        For a problem or function. An `Experiment` has its own.
     half_width : float, optional
         Stop once Wilson's interval is no wider than the rate ± `half_width`.
     at_least : int, optional
@@ -68,7 +73,12 @@ def run(
     out : str or Path, optional
         A .parquet file for the bank, or a .csv file for its rows alone. Finished runs are kept
         beside it as they come, and a later call goes on from those and from the bank. A file with
-        runs that the new one lacks is renamed, as docs/banks.md describes.
+        runs that the new one lacks is renamed, as docs/banks.md describes. Without `out`, an
+        exception carries the finished runs as its list `banks`.
+    programs : bool
+        For a built-in problem: keep each run's best program, its size, and the mean sizes.
+    repeatable, harmless
+        For the check of your code's stored runs, as for `Experiment.of_function`.
     progress : callable, optional
         Wraps each range of run numbers to show progress, as `tqdm.tqdm` does.
 
@@ -92,7 +102,7 @@ def run(
     >>> bank.successes, bank.runs
     (54, 90)
     """
-    experiment = _experiment(experiment, settings)
+    experiment = experiment_from(experiment, settings, programs, repeatable, harmless)
     first = _whole("first", first, 0, LAST_RUN)
     rule = _rule(runs, half_width, at_least, alpha)
     if half_width is not None and first:
@@ -100,11 +110,12 @@ def run(
     if out is not None and Path(out).suffix.lower() not in _WRITERS:
         raise ValueError(f"the file to write must end in .parquet or .csv, and {out} does not")
     paths = [] if out is None else [Path(out)]
-    return _banks([experiment], paths, rule, engine, cores, progress, first)[0]
+    with _banks([experiment], paths, rule, engine, cores, progress, first) as (bank,):
+        return bank
 
 
 def decide(
-    experiments: Iterable[Experiment | str],
+    experiments: Iterable[Given],
     *,
     runs: int | None = None,
     margin: float | None = None,
@@ -112,12 +123,14 @@ def decide(
     engine: str = "compiled",
     cores: int = 1,
     out: str | Path | None = None,
+    repeatable: bool = True,
+    harmless: Sequence[str] = (),
 ) -> "Summary":
     """Race experiments: run them in step, and drop each once another has clearly beaten it.
 
     Parameters
     ----------
-    experiments : list of Experiment or str
+    experiments : list of Experiment, str or callable
         Two or more, each as for `run`. Those of one name and master seed share their seeds.
     runs : int, optional
         The most runs of each. Give this, `margin` or both.
@@ -125,7 +138,7 @@ def decide(
         Stop once the rates of those left are known to be within ± `margin` of the leader's.
     alpha : float
         The most that the chance of dropping the best experiment can be.
-    engine, cores
+    engine, cores, repeatable, harmless
         As for `run`.
     out : str or Path, optional
         A folder for the banks. A later call goes on from it: after an interruption, or with a
@@ -148,74 +161,45 @@ def decide(
     from success_rates.logs.options import SummaryOptions
     from success_rates.summary.api import summarize
 
-    listed = [experiments] if isinstance(experiments, Experiment | str) else experiments
-    rivals = [_experiment(given, None) for given in listed]
+    is_one = isinstance(experiments, str) or not isinstance(experiments, Iterable)
+    listed: Iterable[Any] = [experiments] if is_one else experiments
+    rivals = [experiment_from(given, None, False, repeatable, harmless) for given in listed]
     most = None if runs is None else _whole("runs", runs, 1, MAX_RUNS)
     rule = RaceRule.among(rivals, "race", most, margin, alpha)
     SummaryOptions(alpha=alpha)  # what the summary would refuse is refused before the runs
     names = (re.sub(r"[^\w.+=-]", ".", rival.key) for rival in rivals)
     paths = [] if out is None else [Path(out, f"{name}.parquet") for name in names]
-    return summarize(_banks(rivals, paths, rule, engine, cores), alpha=alpha)
+    with _banks(rivals, paths, rule, engine, cores) as banks:
+        return summarize(banks, alpha=alpha)
 
 
-def replay(
-    experiment: Experiment | str,
-    run: int,
-    *,
+def experiment_from(
+    given: Given,
     settings: Mapping[str, Any] | None = None,
-    engine: str = "compiled",
-) -> History | Record:
-    """Make one run again, in this process, so that a debugger can follow it.
-
-    Parameters
-    ----------
-    experiment : Experiment or str
-        An `Experiment`, the name of a built-in problem, or your own "module:function".
-    run : int
-        The run's number, from 0.
-    settings : dict, optional
-        For a problem or function that is given by name.
-    engine : {"compiled", "deap"}
-        For a built-in problem. Both give the same history.
-
-    Returns
-    -------
-    History or Record
-        For a built-in problem, its history: `success`, each generation's `best_errors` and
-        `mean_sizes`, and the `best_program` as a DEAP tree. For your function, its record: the keys
-        that it returned as attributes, and those of your own in the dictionary `further`.
-
-    Notes
-    -----
-    Your modules are imported afresh, and an exception in them is raised as it is. Banks are made
-    with the environment variable PYTHONHASHSEED=0: start Python so if your function iterates over
-    a set of strings.
-
-    Examples
-    --------
-    >>> history = sr.replay("multiplexer", 7)
-    >>> history.success, history.best_errors[-2:], len(history.best_program)
-    (True, [2.0, 0.0], 21)
-    """
-    experiment, run = _experiment(experiment, settings), _whole("run", run, 0, 2 * LAST_RUN)
-    imported.cache_clear()
-    with raising_the_users_error():
-        if experiment.is_own_function:
-            return experiment.runner()(run)
-        return experiment.replay(run, engine)
-
-
-def _experiment(given: Experiment | str, settings: Mapping[str, Any] | None) -> Experiment:
+    programs: bool = False,
+    repeatable: bool = True,
+    harmless: Iterable[str] = (),
+) -> Experiment:
     if isinstance(given, Experiment):
         if settings:
             raise ValueError("an Experiment has its settings already: give them where you make it")
-        return given
-    if not isinstance(given, str):
+    elif callable(given) or (isinstance(given, str) and ":" in given):
+        given = Experiment.of_function(given, settings)
+    elif isinstance(given, str):
+        given = Experiment.of_problem(given, settings)
+    else:
+        raise ValueError(f"{given!r} is no experiment: give one, a problem's name or a function")
+    if flag(programs, "programs") and not given.is_built_in:
         raise ValueError(
-            f"{given!r} is no experiment: keep your function in a file, such as mine.py, and name "
-            "it as 'mine:function', so that other processes can import it and edits are noticed"
+            "programs are kept for built-in problems: let your own code return the keys "
+            "best_program, best_size and size_by_generation"
         )
-    return (Experiment.of_function if ":" in given else Experiment.of_problem)(given, settings)
+    return replace(
+        given,
+        programs=given.programs or bool(programs),
+        repeatable=given.repeatable and flag(repeatable, "repeatable"),
+        harmless=(*given.harmless, *([harmless] if isinstance(harmless, str) else harmless)),
+    )
 
 
 def _whole(name: str, value: int, least: int, most: int) -> int:
@@ -243,12 +227,13 @@ def _rule(runs: int | None, half_width: float | None, at_least: int | None, alph
 
 def _is_slow(experiment: Experiment) -> bool:
     """Whether Ctrl-C would have to wait long in this process, as compiled code does not heed it."""
-    if experiment.user_function:
+    if experiment.user_code:
         return False
     settings = experiment.engine_settings()
     return seconds_per_run(experiment.problem, settings, "compiled") > SLOW_RUN_SECONDS
 
 
+@contextmanager
 def _banks(
     experiments: Sequence[Experiment],
     paths: Sequence[Path],  # one for each experiment, or none
@@ -257,34 +242,46 @@ def _banks(
     cores: int,
     watch: Watch = iter,
     first: int = 0,
-) -> list[Bank]:
+) -> Iterator[list[Bank]]:
+    """The finished banks. An exception, here or in the block, loses none of their runs."""
     apart = any(map(_is_slow, experiments))
-    with Workers(engine, whole_number(cores, "cores"), apart=apart) as workers:
+    with ending_by_signal(), ExitStack() as stack:
+        workers = stack.enter_context(Workers(engine, whole_number(cores, "cores"), apart=apart))
+        if paths:  # one lock for a race, which can have more banks than a process may open files
+            stack.enter_context(reserving(paths[0].with_name("race") if paths[1:] else paths[0]))
         files = [OutFile(*pair, first) for pair in zip(paths, experiments, strict=False)]
         for file in files:
-            if file.earlier and _can_go_on(file.earlier, file.shards.experiment, rule, workers):
+            if file.earlier and not _is_on_another_engine(file, rule, engine):
                 file.go_on_from(file.earlier)
         shards = [file.shards for file in files] or [Shards(e, None, first) for e in experiments]
         loop = RunLoop(shards, rule)
         try:
-            loop.evolve(workers, watch)
+            evolve([loop], workers, remedies=IN_A_CALL, watch=watch)
             banks = loop.banks()
-            for file, bank in zip(files, banks, strict=False):
-                file.replace(bank, _WRITERS[file.path.suffix.lower()])
-        except BaseException:
+            for file, path, bank in zip(files, paths, banks, strict=False):
+                file.replace(bank, _WRITERS[path.suffix.lower()])
+            yield banks
+        except BaseException as error:
             for file in files:
                 file.mention_kept_runs()
+            if not files:
+                _hand_over([bank for kept in shards for bank in kept.stretches()], error)
             raise
-    return banks
 
 
-def _can_go_on(earlier: Bank, experiment: Experiment, rule: Rule, workers: Workers) -> bool:
-    """A fixed number is made anew on another engine, or if user code now gives other outcomes."""
-    if not isinstance(rule, FixedRuns):
-        return True
-    if not experiment.is_own_function and workers.engine not in earlier.metadata["engines"]:
-        return False
-    return not (experiment.user_function and difference_on_repeating(experiment, earlier, workers))
+def _hand_over(banks: list[Bank], error: BaseException) -> None:
+    vars(error)["banks"] = banks
+    if runs := sum(bank.runs for bank in banks):
+        error.add_note(
+            f"The {runs:,} finished runs are in this exception's list `banks`. "
+            "At a prompt or in a notebook, that is sys.last_value.banks."
+        )
+
+
+def _is_on_another_engine(file: OutFile, rule: Rule, engine: str) -> bool:
+    """Who asks for a bank's runs again from the other engine wants to compare the two."""
+    is_comparable = isinstance(rule, FixedRuns) and file.shards.experiment.is_built_in
+    return is_comparable and bool(file.earlier and engine not in file.earlier.metadata["engines"])
 
 
 def _write_csv(bank: Bank, path: Path) -> None:

@@ -1,42 +1,45 @@
 """Turn runs, as they finish, into shards or a bank."""
 
 import math
-from collections.abc import Iterable
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from time import monotonic
-from typing import Any, Self
+from typing import Self
 
-import numpy as np
-import pyarrow as pa
-
+from success_rates.banks.check import code_of
 from success_rates.banks.columns import Kinds, joined, table_of
 from success_rates.banks.format import Bank
-from success_rates.banks.provenance import evolved_here
+from success_rates.banks.provenance import declared, evolved_here
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.worker import Finished
 from success_rates.experiments.workers import Workers
+from success_rates.interrupts import postponing_signals
 
-SHARD_SECONDS = 30  # the most finished work that killing the process can lose
-BATCH = 1000  # rows are kept as Python objects, which are bulky, only this many at a time
-CHECKING_SHARE = 0.05  # of the time, at most, goes to checking the user's code and inputs
+SHARD_SECONDS = 30  # the most finished work that `kill -9` can lose
+MOST_WAITING = 10_000  # runs that are not stored yet, since as Python objects they are bulky
+CONFIRMING_SHARE = 0.05  # of the time, at most, goes to reading the user's code and inputs
+
+Gap = tuple[Shards, range]
 
 
 class ShardWriter:
-    """Stores the runs of one gap, in whatever order they finish, and the rest when its `with` ends.
+    """Stores the runs of some gaps, in whatever order they finish, and the rest as its `with` ends.
 
-    A shard is stored after `size` runs, or without a size after SHARD_SECONDS. A run is stored only
-    if the user's code and inputs were found unchanged after it had finished.
+    They are stored after SHARD_SECONDS, or once a gap has `size` of them. A run is stored only if
+    the user's code and inputs were found unchanged after it had finished.
     """
 
-    def __init__(self, shards: Shards, gap: range, engine: str, size: int | None) -> None:
-        self._shards, self._engine, self._left = shards, engine, len(gap)
-        self._size, self._seconds = size or math.inf, math.inf if size else SHARD_SECONDS
-        self._kinds = Kinds()
-        for earlier in shards.opened(gap.start - shards.first).values():
-            self._kinds.check_table(earlier.table)
-        self._start_shard()
-        self._confirm()
+    def __init__(self, gaps: Sequence[Gap], engine: str, size: int | None) -> None:
+        self._gaps, self._engine, self._size = gaps, engine, size
+        self._kinds: dict[Shards, Kinds] = defaultdict(Kinds)
+        for shards, gap in gaps:
+            for earlier in shards.opened(gap.start - shards.first).values():
+                self._kinds[shards].check_table(earlier.table)
+        self._waiting: list[tuple[int, Finished]] = []  # each with the place of its gap
+        self._counts = [0] * len(gaps)  # of each gap's runs so far
+        self._confirmed, self._confirm_at, self._store_at = 0, 0.0, math.inf
 
     def __enter__(self) -> Self:
         return self
@@ -44,54 +47,48 @@ class ShardWriter:
     def __exit__(self, *_error: object) -> None:
         self._store()
 
-    def add(self, finished: Finished) -> None:
-        self._kinds.check_row(finished.row)
-        self._rows.append(finished.row)
-        self._cpu_seconds.append(finished.cpu_seconds)
-        self._left -= 1
-        if len(self._rows) >= BATCH:
-            self._pack()
-        if not self._left or len(self._cpu_seconds) >= self._size or monotonic() >= self._store_at:
+    def add(self, place: int, finished: Finished) -> None:
+        self._kinds[self._gaps[place][0]].check_row(finished.row)
+        if not self._waiting:
+            self._store_at = monotonic() + SHARD_SECONDS
+        self._waiting.append((place, finished))
+        self._counts[place] += 1
+        is_full = self._size and self._counts[place] % self._size == 0
+        if is_full or len(self._waiting) >= MOST_WAITING:
+            self._store()
+
+    def keep_time(self) -> None:
+        """Call it often, also while no run arrives."""
+        if monotonic() >= self._store_at:
             self._store()
         elif monotonic() >= self._confirm_at:
             self._confirm()
 
-    def _start_shard(self) -> None:
-        self._confirmed = 0  # of the runs below, which are in the order of finishing
-        self._cpu_seconds: list[float] = []
-        self._tables: list[pa.Table] = []
-        self._rows: list[dict[str, Any]] = []  # those after the tables
-        self._store_at = monotonic() + self._seconds
-
-    def _pack(self) -> None:
-        table = table_of(self._rows, self._shards.experiment.history)
-        self._tables, self._rows = [*self._tables, table], []
-
     def _confirm(self) -> None:
-        started = monotonic()
-        self._shards.experiment.check_unchanged()
-        self._confirmed = len(self._cpu_seconds)
-        self._confirm_at = started + (monotonic() - started) / CHECKING_SHARE
+        started, places = monotonic(), {place for place, _ in self._waiting[self._confirmed :]}
+        experiments = (self._gaps[place][0].experiment for place in places)
+        for experiment in {code_of(experiment): experiment for experiment in experiments}.values():
+            experiment.check_unchanged()
+        self._confirmed = len(self._waiting)
+        self._confirm_at = started + (monotonic() - started) / CONFIRMING_SHARE
 
     def _store(self) -> None:
-        try:
-            if self._confirmed < len(self._cpu_seconds):
+        with postponing_signals():
+            try:
                 self._confirm()
-        finally:
-            if self._confirmed:
-                self._pack()
-                self._store_stretches(joined(self._tables)[: self._confirmed])
-            self._start_shard()
+            finally:
+                confirmed = self._waiting[: self._confirmed]
+                self._waiting, self._confirmed, self._store_at = [], 0, math.inf
+                self._store_stretches(confirmed)
 
-    def _store_stretches(self, table: pa.Table) -> None:
-        """A shard has consecutive runs, so one that is still being made cuts the table in two."""
-        runs, places = np.unique(table["run"].to_numpy(), return_index=True)
-        cuts = np.flatnonzero(np.diff(runs) > 1) + 1
-        for start, stop in pairwise([0, *cuts, len(runs)]):
-            rows = places[start:stop]
-            seconds = round(sum(self._cpu_seconds[row] for row in rows), 3)
-            shard = _bank(self._shards.experiment, table.take(rows), self._engine)
-            self._shards.store(shard.noting(cpu_seconds=seconds))
+    def _store_stretches(self, runs: list[tuple[int, Finished]]) -> None:
+        """A shard has consecutive runs, so one that is still being made cuts a gap's in two."""
+        runs.sort(key=lambda run: (run[0], run[1].row["run"]))
+        keyed = (((place, run.row["run"] - at), run) for at, (place, run) in enumerate(runs))
+        for (place, _), stretch in groupby(keyed, lambda pair: pair[0]):
+            shards, made = self._gaps[place][0], [run for _, run in stretch]
+            seconds = round(sum(run.cpu_seconds for run in made), 3)
+            shards.store(_bank(shards.experiment, made, self._engine).noting(cpu_seconds=seconds))
 
 
 def evolve_runs(
@@ -99,12 +96,12 @@ def evolve_runs(
 ) -> Bank:
     """Some runs, in the order of their numbers, to compare with stored ones. Nothing is kept."""
     with Workers(engine, cores) as workers:
-        rows = [
-            finished.row for _, finished in filter(None, workers.make([(experiment, list(runs))]))
-        ]
-    return _bank(experiment, joined([table_of(rows, experiment.history)]).sort_by("run"), engine)
+        made = [finished for _, finished in filter(None, workers.make([(experiment, list(runs))]))]
+    return _bank(experiment, sorted(made, key=lambda run: run.row["run"]), engine)
 
 
-def _bank(experiment: Experiment, table: pa.Table, engine: str) -> Bank:
-    made_by = experiment.problem if experiment.is_own_function else engine
-    return Bank(table, experiment.identity | evolved_here(made_by))
+def _bank(experiment: Experiment, made: Sequence[Finished], engine: str) -> Bank:
+    table = joined([table_of([run.row for run in made], experiment.history)])
+    made_by = engine if experiment.is_built_in else experiment.problem
+    loaded = {name: version for run in made for name, version in run.loaded.items()}
+    return Bank(table, experiment.identity | evolved_here(made_by, loaded) | declared(experiment))

@@ -160,6 +160,14 @@ def read_bank(path: str | Path, *, remedy: str = REMEDY) -> Bank:
     return Bank(table.cast(pa.schema([*schema_of(metadata["history"]), *further])), metadata)
 
 
+def peek_metadata(path: Path) -> dict[str, Any] | None:
+    """A file's metadata, unverified. None if it takes `read_bank` to say what is wrong."""
+    try:
+        return json.loads(pq.read_metadata(path).metadata[METADATA_KEY])
+    except (*_UNREADABLE, KeyError, TypeError):
+        return None
+
+
 def is_bank(path: str | Path) -> bool:
     """Whether a Parquet file is one for `read_bank`, judging by its footer alone.
 

@@ -1,19 +1,24 @@
-"""The one loop that makes runs: ask a rule which are needed, store them as shards, ask again."""
+"""The one loop that makes runs: ask rules which are needed, store them as shards, ask again."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import chain
+from time import monotonic
 
 import numpy as np
 
-from success_rates.banks.evolving import ShardWriter
+from success_rates.banks.changes import IN_A_STUDY, Remedies
+from success_rates.banks.check import Check
+from success_rates.banks.evolving import Gap, ShardWriter
 from success_rates.banks.format import Bank
-from success_rates.banks.repeats import warn_if_unrepeatable
 from success_rates.banks.shards import Shards
 from success_rates.experiments.races import RaceRule
 from success_rates.experiments.workers import Workers
+from success_rates.interrupts import postponing_signals
 from success_rates.stats.stopping import Rule
 
+GRACE_SECONDS = 1  # after a signal, to take in the runs that have finished and are on their way
 # Passes the run numbers through, and can show progress as it does so.
 Watch = Callable[[range], Iterable[int]]
 
@@ -22,10 +27,10 @@ class RunLoop:
     """Some experiments, each given by its shards, under one rule."""
 
     def __init__(self, experiments: Sequence[Shards], rule: Rule) -> None:
-        self._experiments, self._rule = experiments, rule
+        self.experiments, self._rule = experiments, rule
         self._labels = [np.zeros(0, bool) for _ in experiments]
 
-    def missing(self) -> list[tuple[Shards, range]]:
+    def missing(self) -> list[Gap]:
         """The runs that the rule needs next and no shard holds: none, once it has ended."""
         while True:
             needs = self._needs()
@@ -36,33 +41,90 @@ class RunLoop:
             self._labels = [shards.labels(runs) for shards, runs in needs]
 
     def evolve(self, workers: Workers, watch: Watch = iter, shard_size: int | None = None) -> None:
-        """Make what is missing until the rule ends, and not one run more."""
-        # A workflow's job that starts further on leaves this check to the one that starts at 0.
-        unchecked = {s for s in self._experiments if s.experiment.user_function and not s.first}
-        missing = self.missing()
-        while missing:
-            with ExitStack() as stack:
-                new = (ShardWriter(*gap, workers.engine, shard_size) for gap in missing)
-                writers = list(map(stack.enter_context, new))
-                ticks = chain.from_iterable(watch(gap) for _, gap in missing)
-                runs = filter(
-                    None, workers.make([(shards.experiment, gap) for shards, gap in missing])
-                )
-                for _, (place, finished) in zip(ticks, runs, strict=True):
-                    writers[place].add(finished)
-            stops = {shards: gap.stop for shards, gap in missing if shards in unchecked}
-            unchecked -= stops.keys()
-            warn_if_unrepeatable([(s.experiment, s.merge(n)) for s, n in stops.items()], workers)
-            missing = self.missing()
-            if isinstance(self._rule, RaceRule):
-                self._rule.show_look([s.experiment for s in self._experiments], self._labels)
+        evolve([self], workers, watch=watch, shard_size=shard_size)
+
+    def show_look(self) -> None:
+        if isinstance(self._rule, RaceRule):
+            self._rule.show_look([shards.experiment for shards in self.experiments], self._labels)
 
     def banks(self) -> list[Bank]:
         """Each experiment's runs up to where the rule ends, with the rule in the metadata."""
         self.missing()
+        for shards in self.experiments:
+            shards.refuse_if_unrepeatable()
         banks = [shards.merge(runs) for shards, runs in self._needs()]
         facts = self._rule.facts([bank.labels for bank in banks])
-        return [bank.noting(**own) for bank, own in zip(banks, facts, strict=True)]
+        return [bank.noting(**gained) for bank, gained in zip(banks, facts, strict=True)]
 
     def _needs(self) -> list[tuple[Shards, int]]:
-        return list(zip(self._experiments, self._rule.needed(self._labels), strict=True))
+        return list(zip(self.experiments, self._rule.needed(self._labels), strict=True))
+
+
+def evolve(
+    loops: Sequence[RunLoop],
+    workers: Workers,
+    *,
+    beside: Iterable[Shards] = (),
+    remedies: Remedies = IN_A_STUDY,
+    watch: Watch = iter,
+    shard_size: int | None = None,
+    deadline: float | None = None,
+) -> bool:
+    """Make what the loops lack until their rules end, and not one run more.
+
+    Their stored runs, and those `beside` them that they will be compared with, are checked first.
+    Returns False if `monotonic()` reached the deadline first. The finished runs are always stored.
+    """
+    check = Check(chain(*(loop.experiments for loop in loops), beside), workers, remedies)
+    missing = {loop: gaps for loop in loops if (gaps := loop.missing())}
+    growing = {shards for gaps in missing.values() for shards, _ in gaps}
+    check.before(growing)
+    started, deadline = monotonic(), deadline or math.inf
+    while missing:
+        if monotonic() >= deadline:
+            return False
+        gaps = [*chain(*missing.values())]
+        growing.update(shards for shards, _ in gaps)
+        is_filled = _fill(gaps, workers, check, watch, shard_size, deadline)
+        advanced = list(missing) if is_filled else []
+        missing = {loop: gaps for loop in missing if (gaps := loop.missing())}
+        for loop in advanced:
+            loop.show_look()
+    if growing:
+        check.after(growing, monotonic() - started)
+    return True
+
+
+def _fill(
+    gaps: Sequence[Gap],
+    workers: Workers,
+    check: Check,
+    watch: Watch,
+    shard_size: int | None,
+    deadline: float,
+) -> bool:
+    """Make and store the runs of the gaps. False if the deadline or a signal cut that short."""
+    ticks = chain.from_iterable(watch(gap) for _, gap in gaps)
+    # A built-in problem's runs may be made in this process, where a signal must interrupt them.
+    is_users = any(shards.experiment.user_code for shards, _ in gaps)
+    with (
+        postponing_signals() if is_users else nullcontext([]) as signals,
+        ShardWriter(gaps, workers.engine, shard_size) as writer,
+    ):
+        next(ticks, None)
+        for made in workers.make([(shards.experiment, gap) for shards, gap in gaps]):
+            if made:
+                place, finished = made
+                if finished.loaded:
+                    check.admit(gaps[place][0].experiment, finished.loaded)
+                writer.add(place, finished)
+                next(ticks, None)
+            writer.keep_time()
+            if signals:
+                deadline = min(deadline, monotonic() + (GRACE_SECONDS if made else 0))
+            if monotonic() >= deadline:
+                break
+        else:
+            return True
+    workers.close()
+    return False

@@ -2,32 +2,55 @@
 
 import logging
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from success_rates.banks.columns import joined
+from success_rates.banks.files import behind_link
 from success_rates.banks.format import Bank, BankError, checksum, read_bank
-from success_rates.banks.shards import Shards
+from success_rates.banks.shards import UNREPEATABLE, Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.versions import input_files
 
 log = logging.getLogger("success_rates")
 
 
+@contextmanager
+def reserving(path: Path) -> Iterator[None]:
+    """Check that a file can be written, now and not after hours, and keep other commands off it."""
+    path = behind_link(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.access(path.parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: its folder is read-only")
+    lock = path.with_name(f".{path.name}.lock")
+    try:
+        held = FileLock(lock).acquire(blocking=False)
+    except Timeout:
+        raise BankError(
+            f"another command is writing {path}: wait for it to end, or write elsewhere"
+        ) from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # FileLock notices a file that goes while it is being locked
+                lock.unlink()
+
+
 class OutFile:
-    """Making one checks that the file can be written: now, and not after hours of evolving."""
+    """Make one while `reserving` its path."""
 
     def __init__(self, path: Path, experiment: Experiment, first: int) -> None:
+        path = behind_link(path)
         if path.is_dir():
             raise IsADirectoryError(f"cannot write {path}: it is a folder")
         read = [*input_files(experiment.inputs).values(), *experiment.case_files.values()]
         if path.exists() and any(path.samefile(str(file)) for file in read):
             raise ValueError(f"{path} is an input of the runs: write the bank to another file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path.parent, os.W_OK):
-            raise PermissionError(f"cannot write {path}: its folder is read-only")
         # Hidden, so that neither `summarize` nor the digest of an input folder takes it in.
         self.path, self._root = path, path.with_name(f".{path.name}.shards")
         self.shards = Shards(experiment, self._root / experiment.key.rpartition("-")[2], first)
@@ -38,8 +61,7 @@ class OutFile:
 
     def go_on_from(self, earlier: Bank) -> None:
         self.shards.include(earlier)
-        held = f"the {earlier.runs:,} runs in {self.path}"
-        log.warning(f"note: {held} are not made again; to start afresh, delete it first")
+        log.warning(f"note: going on from the {earlier.runs:,} runs in {self.path}")
 
     def replace(self, bank: Bank, write: Callable[[Bank, Path], None]) -> None:
         """Write the bank. A file that holds anything else is moved aside, and not overwritten."""
@@ -55,7 +77,7 @@ class OutFile:
     def mention_kept_runs(self) -> None:
         if kept := sum(map(len, self.shards.on_disk())):
             where = f"{kept:,} finished runs are kept in {self._root}"
-            log.warning(f"note: {where}, and the same command goes on from them")
+            log.warning(f"note: {where}, for a later command to go on from")
 
     def _is_contained(self, bank: Bank, new: Path) -> bool:
         if (old := self.earlier) is None:  # as for a CSV file, which can only be told by its text
@@ -69,6 +91,8 @@ class OutFile:
         for shard in self.shards.on_disk():
             if shard[0] in banked and shard[-1] in banked:
                 self.shards.path(shard).unlink(missing_ok=True)
+        if self.shards.folder and not self.shards.on_disk():
+            (self.shards.folder / UNREPEATABLE).unlink(missing_ok=True)
         for folder in (*self._root.glob("*/"), self._root):
             for unfinished in folder.glob(".*.unfinished"):  # of a process that was killed
                 unfinished.unlink()

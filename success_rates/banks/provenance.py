@@ -4,39 +4,53 @@ import hashlib
 import math
 import platform
 from array import array
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
 from success_rates import __version__
+from success_rates.experiments.experiment import Experiment
 
 PACKAGES = ("deap", "numba", "numpy", "pyarrow")
 
 
-def evolved_here(engine: str) -> dict[str, Any]:
+def evolved_here(engine: str, loaded: Mapping[str, str]) -> dict[str, Any]:
     return {
         "origin": "evolved",
         "engines": [engine],
         "versions": dict(_versions()),
         "platforms": [this_platform()],
+        **({"loaded": dict(loaded)} if loaded else {}),
     }
+
+
+def declared(experiment: Experiment, parts: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
+    """What the user has said of an experiment, beyond its identity, now and for these `parts`."""
+    harmless = set(experiment.harmless).union(*(part.get("harmless", ()) for part in parts))
+    said = {"sources": experiment.sources, "harmless": sorted(harmless)}
+    return {key: value for key, value in said.items() if value}
 
 
 def combined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
     """The provenance of a bank, whose shards may have been evolved in different places."""
-    packages = sorted({package for part in parts for package in part["versions"]})
+    loaded = _all_versions(part.get("loaded", {}) for part in parts)
     return {
         "origin": "evolved",
         "engines": sorted({engine for part in parts for engine in part["engines"]}),
-        "versions": {package: _all_versions(package, parts) for package in packages},
+        "versions": _all_versions(part["versions"] for part in parts),
         "platforms": sorted({name for part in parts for name in part["platforms"]}),
+        **({"loaded": loaded} if loaded else {}),
     }
 
 
-def _all_versions(package: str, parts: Sequence[dict[str, Any]]) -> str:
-    listed = (part["versions"].get(package, "none").split(", ") for part in parts)
-    return ", ".join(sorted({version for versions in listed for version in versions}))
+def _all_versions(parts: Iterable[Mapping[str, str]]) -> dict[str, str]:
+    found = defaultdict(set)
+    for part in parts:
+        for name, versions in part.items():
+            found[name].update(versions.split(", "))
+    return {name: ", ".join(sorted(found[name])) for name in sorted(found)}
 
 
 @cache

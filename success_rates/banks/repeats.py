@@ -1,58 +1,101 @@
-"""Notice a user's function whose outcome depends on more than its seed and settings."""
+"""Make stored runs again, and compare them with their records."""
 
-import logging
+import random
 import re
 import reprlib
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby, islice
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
 
 from success_rates.banks.columns import table_of
 from success_rates.banks.format import Bank
-from success_rates.experiments.experiment import Experiment
-from success_rates.experiments.own_function import RunError
+from success_rates.banks.shards import Shards
 from success_rates.experiments.workers import Workers
 
-log = logging.getLogger("success_rates")
-
-MOST_REPEATS = 20  # several, because a bare True or False often agrees by chance
-REPEAT_SECONDS = 1
+MOST_REPEATS = 100  # many, because a bare True or False often agrees by chance
+SHARDS_SAMPLED = 8  # of each bank
 _TIMING = re.compile(r"time|second|secs|elapsed|duration", re.IGNORECASE)
 
+T = TypeVar("T")
 
-def warn_if_unrepeatable(banks: Sequence[tuple[Experiment, Bank]], workers: Workers) -> None:
-    if banks:
-        workers.close()  # the repeats need a process that has not made these runs
-    for experiment, bank in banks:
-        try:
-            difference = difference_on_repeating(experiment, bank, workers)
-        except ValueError as error:  # edited since the runs were stored, which does them no harm
-            log.debug("the runs of %s could not be repeated: %s", experiment.name, error)
+
+class StoredRun(NamedTuple):
+    shards: Shards
+    shard: Bank
+    number: int
+
+
+def difference(bank: Bank, made: Mapping[str, Any]) -> str | None:
+    """How a row differs from the bank's. Timings may, and so may all of a run that timed out."""
+    (stored,) = bank.table.slice(bank.numbers.index(made["run"]), 1).to_pylist()
+    (repeated,) = table_of([made], bank.metadata["history"]).to_pylist()
+    if stored.get("timed_out") or repeated.get("timed_out"):
+        return None
+    for key in stored | repeated:
+        before, now = stored.get(key), repeated.get(key)
+        is_same = before == now or repr(before) == repr(now)  # as text, NaN equals NaN
+        if not is_same and not _TIMING.search(key):
+            return f"{key} was {reprlib.repr(before)}, and is now {reprlib.repr(now)}"
+    return None
+
+
+def repeat(
+    growing: Sequence[Shards], others: Sequence[Shards], workers: Workers, seconds: float
+) -> Iterator[tuple[StoredRun, str | None, float]]:
+    """Repeat a run of each `growing` bank, and runs of all the banks for about `seconds`.
+
+    Yields each run with its `difference` and the seconds that it took.
+    """
+    sample = _in_turn(map(_sample, [*growing, *_spread(others)]))
+    chosen = list(islice(sample, len(growing) + MOST_REPEATS))
+    batches = [
+        (shards.experiment, {run.number: run for run in runs})
+        for shards, runs in groupby(chosen, attrgetter("shards"))
+    ]
+    unchecked = {run.shards for run in chosen}.intersection(growing)
+    tasks = [(experiment, list(runs)) for experiment, runs in batches]
+    for place, finished in filter(None, workers.make(tasks)):
+        run = batches[place][1][finished.row["run"]]
+        yield run, difference(run.shard, finished.row), finished.seconds
+        unchecked.discard(run.shards)
+        if (seconds := seconds - finished.seconds) <= 0 and not unchecked:
             workers.close()
             return
-        if difference:
-            log.warning(
-                f"warning: a run of {experiment.name}, repeated, gave another outcome "
-                f"({difference}), so its bank cannot be reproduced: let {experiment.user_function} "
-                "seed every generator that it uses, and keep nothing from one run to the next"
-            )
 
 
-def difference_on_repeating(experiment: Experiment, bank: Bank, workers: Workers) -> str | None:
-    """Make the bank's last runs again, backwards, and compare."""
-    seconds = 0.0
-    for stored in reversed(bank.table[-MOST_REPEATS:].to_pylist()):
-        run = stored["run"]
-        try:
-            ((_, finished),) = filter(None, workers.make([(experiment, [run])]))
-        except RunError as error:
-            workers.close()
-            return str(error)
-        (repeated,) = table_of([finished.row], experiment.history).to_pylist()
-        for key in stored | repeated:
-            before, after = stored.get(key), repeated.get(key)
-            is_same = before == after or repr(before) == repr(after)  # as text, NaN equals NaN
-            if not is_same and not _TIMING.search(key):
-                change = f"{key} was {reprlib.repr(before)}, then {reprlib.repr(after)}"
-                return f"in run {run}, seed {experiment.run_seed(run)}, {change}"
-        if (seconds := seconds + finished.seconds) > REPEAT_SECONDS:
-            break
-    return None
+def _sample(shards: Shards) -> Iterator[StoredRun]:
+    """Runs from all over a bank.
+
+    Successes and failures take turns, as a change in a rate near 0 or 1 may show in one kind only.
+    """
+    kinds = []
+    for shard in map(shards.read, _spread(shards.stored())[:SHARDS_SAMPLED]):
+        numbers, labels = shard.table["run"].to_numpy(), shard.labels
+        if "timed_out" in shard.table.column_names:
+            in_time = ~np.array(shard.table["timed_out"].to_pylist(), bool)
+            numbers, labels = numbers[in_time], labels[in_time]
+        for label in True, False:
+            spread = _spread(numbers[labels == label].tolist())
+            kinds.append([StoredRun(shards, shard, number) for number in spread])
+    yield from _in_turn(kinds)
+
+
+def _spread(items: Sequence[T]) -> list[T]:
+    """The first, the last, and a random choice of the rest."""
+    between = items[1:-1]
+    ends = [items[0], items[-1]] if between else items
+    return [*ends, *random.Random(0).sample(between, min(len(between), MOST_REPEATS))]
+
+
+def _in_turn(sources: Iterable[Iterable[StoredRun]]) -> Iterator[StoredRun]:
+    """A run from each, then another from each, and so on."""
+    waiting = deque(map(iter, sources))
+    while waiting:
+        source = waiting.popleft()
+        if run := next(source, None):
+            yield run
+            waiting.append(source)

@@ -1,8 +1,7 @@
 """How `run` and `replay` are told which experiment is meant."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,10 +10,6 @@ from success_rates.experiments.settings import parse_settings
 if TYPE_CHECKING:
     from success_rates.experiments.experiment import Experiment
 
-Problem = Annotated[
-    str,
-    typer.Argument(help="ant, multiplexer, parity, regression, boolean, or your module:function."),
-]
 Seed = Annotated[int | None, typer.Option(min=0, help="The master seed.", show_default="2016")]
 Engine = Annotated[str, typer.Option(help="compiled or deap. Both give the same records.")]
 Settings = Annotated[
@@ -38,13 +33,18 @@ def experiment_of(
     settings: list[str] | None,
     seed: int | None,
     name: str | None,
-    history: bool = False,
-    inputs: Sequence[Path] = (),
+    judging: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> "Experiment":
+    """It is a command if it has several words, or if `judging` says how to judge a command."""
     from success_rates.experiments.experiment import DEFAULT_SEED, Experiment
 
     chosen = parse_settings(settings or [])
     seed = DEFAULT_SEED if seed is None else seed
-    make = Experiment.of_function if ":" in problem else Experiment.of_problem
-    problem = problem if ":" in problem else problem.lower()
-    return make(problem, chosen, name=name, seed=seed, history=history, inputs=inputs)
+    options |= {"name": name, "seed": seed}
+    judging = {key: value for key, value in (judging or {}).items() if value is not None}
+    if judging or len(problem.split()) > 1:
+        return Experiment.of_command(problem, chosen, **judging, **options)
+    if ":" in problem:
+        return Experiment.of_function(problem, chosen, **options)
+    return Experiment.of_problem(problem.lower(), chosen, **options)

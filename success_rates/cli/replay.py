@@ -11,7 +11,6 @@ import typer
 from success_rates.cli.experiment_options import (
     Engine,
     Name,
-    Problem,
     Seed,
     Settings,
     experiment_of,
@@ -27,7 +26,9 @@ MOST_CHOICES = 12  # that an error lists
 
 
 def replay(
-    problem: Problem,
+    problem: Annotated[
+        str, typer.Argument(help="A bank's file, a built-in problem, or your module:function.")
+    ],
     run: Annotated[int, typer.Argument(min=0, help="The run's number, from 0.")],
     seed: Seed = None,
     engine: Engine = "compiled",
@@ -45,43 +46,52 @@ def replay(
 ) -> None:
     """Show one run: a problem's progress and best program, or your function's outcome.
 
-    Your function or selection is called in this process, so breakpoint() and tracebacks work.
+    A bank's run is checked against its record. Your code is called in this process, so
+    breakpoint() and tracebacks work.
 
-    Example: success-rates replay multiplexer 7
+    Example: success-rates replay results/banks/ant.parquet 7
 
     Example: success-rates replay mine:evolve 7 --set population=100
 
     Example: success-rates replay tournament-7 12 --configfile study.yaml
     """
-    if ":" in problem or config_files or any(":" in setting for setting in settings or []):
+    if not problem.isalpha() or config_files or any(":" in setting for setting in settings or []):
         _restart_with_fixed_hashes()
-    from success_rates import running
+    from success_rates import replaying
+    from success_rates.experiments.experiment import Experiment
     from success_rates.experiments.record import Record
 
-    if not config_files:
+    bank = None if config_files else replaying.bank_in(problem)
+    if bank:
+        if settings or name or seed is not None:
+            raise ValueError("a bank says what was run: leave out --set, --experiment and --seed")
+        experiment = Experiment.of_bank(bank.metadata)
+    elif not config_files:
         experiment = experiment_of(problem, settings, seed, name)
     elif settings or name:
         raise ValueError(
             "--configfile gives the settings and name: leave out --set and --experiment"
         )
     else:
-        experiment = _experiment_of_bank(problem, config_files, seed)
-    if experiment.user_function:
+        experiment = _experiment_in_study(problem, config_files, seed)
+    if experiment.user_code:
         if sys.flags.hash_randomization:
             remark("note", "if the function iterates over a set of strings, set PYTHONHASHSEED=0")
         typer.echo(f"Run {run} of {experiment.name}, seed {experiment.run_seed(run)}")
     else:
         stop_at_once_on_ctrl_c()
-    result = running.replay(experiment, run, engine=engine)
+    result = replaying.replay(bank or experiment, run, engine=engine)
     if isinstance(result, Record):
         for key, value in result.by_column().items():
             if value is not None:
                 typer.echo(f"{key}: {value!r}")
     else:
         _show_history(result)
+    if bank and experiment.repeatable:
+        typer.echo(f"This agrees with the record of run {run} in {problem}.")
 
 
-def _experiment_of_bank(bank: str, config_files: list[Path], seed: int | None) -> "Experiment":
+def _experiment_in_study(bank: str, config_files: list[Path], seed: int | None) -> "Experiment":
     from success_rates.workflow.config import load_config
 
     banks = load_config(config_files, {} if seed is None else {"seed": seed}).banks
@@ -109,9 +119,11 @@ def _show_history(history: "History") -> None:
     typer.echo("generation  best error  mean size")
     for generation, error in enumerate(history.best_errors):
         typer.echo(f"{generation:10}  {error:10.6g}  {history.mean_sizes[generation]:9.2f}")
-    outcome = "Success in" if history.success else "No success by"
+    outcome = f"No success by generation {len(history.best_errors) - 1}"
+    if history.success:
+        outcome = f"Success in generation {history.success_generation}"
     typer.echo(
-        f"\n{outcome} generation {len(history.best_errors) - 1}. The best program has error "
+        f"\n{outcome}. The best program has error "
         f"{min(history.best_errors):.6g} and {len(history.best_program):,} nodes:\n"
         f"{history.best_text}"
     )

@@ -11,13 +11,12 @@ from success_rates.cli.arguments import AlphaOption
 from success_rates.cli.experiment_options import (
     Engine,
     Name,
-    Problem,
     Seed,
     Settings,
     experiment_of,
 )
 from success_rates.cli.output import remark
-from success_rates.interrupts import ending_by_ctrl_c
+from success_rates.interrupts import ending_by_signal, stop_at_once_on_ctrl_c
 
 if TYPE_CHECKING:
     from success_rates.banks.format import Bank
@@ -25,7 +24,13 @@ if TYPE_CHECKING:
 
 
 def run(
-    problem: Problem,
+    problem: Annotated[
+        str,
+        typer.Argument(
+            help="ant, multiplexer, parity, regression, boolean, your module:function, or a "
+            "command in quotes."
+        ),
+    ],
     out: Annotated[Path, typer.Option(dir_okay=False, help="The bank: FILE.parquet or FILE.csv.")],
     runs: Annotated[
         int | None, typer.Option(min=1, help="How many runs to make. With --half-width, the most.")
@@ -46,23 +51,50 @@ def run(
     history: Annotated[
         bool, typer.Option("--history", help="Keep the best fitness of every generation.")
     ] = False,
+    programs: Annotated[
+        bool, typer.Option("--programs", help="Keep each run's best program, and the sizes.")
+    ] = False,
     inputs: Annotated[
         list[Path] | None,
         typer.Option("--input", help="A data file that your code reads. Repeatable."),
     ] = None,
+    success: Annotated[
+        str | None, typer.Option(metavar="REGEX", help="What a command prints when it succeeds.")
+    ] = None,
+    exit_codes: Annotated[
+        list[int] | None,
+        typer.Option("--exit-code", help="Of a command that did not crash. Repeatable."),
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="A command's time limit.")
+    ] = None,
+    not_repeatable: Annotated[
+        bool, typer.Option("--not-repeatable", help="A seed does not decide your code's outcome.")
+    ] = False,
+    harmless: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME==VERSION", help="A change that leaves the stored runs valid. Repeatable."
+        ),
+    ] = None,
 ) -> None:
-    """Make runs of a built-in problem or of your own function, and write them as a bank.
+    """Make runs of a built-in problem, a function or a command, and write them as a bank.
 
     Example: success-rates run ant --runs 100 --set steps=400 --experiment short --out a.parquet
 
     Example: success-rates run mine:evolve --half-width 0.05 --cores 2 --out mine.parquet
+
+    Example: success-rates run './solve {seed}' --success SOLVED --runs 50 --out solve.parquet
     """
     from success_rates import running
 
     if runs is None and half_width is None:
         raise ValueError("give --runs N, or --half-width E to run until the rate is known to ± E")
-    experiment = experiment_of(problem, settings, seed, name, history, inputs or ())
-    with ending_by_ctrl_c(), _progress_bar(problem, first) as progress:
+    judging = {"success": success, "exit_codes": exit_codes or None, "timeout": timeout}
+    options = {"history": history, "inputs": inputs or (), "repeatable": not not_repeatable}
+    experiment = experiment_of(problem, settings, seed, name, judging, **options)
+    stop_at_once_on_ctrl_c()  # so that it dies of the signal, which also stops a shell's loop
+    with ending_by_signal(), _progress_bar(problem, first) as progress:
         bank = running.run(
             experiment,
             runs,
@@ -73,6 +105,8 @@ def run(
             engine=engine,
             cores=cores,
             out=out,
+            programs=programs,
+            harmless=harmless or (),
             progress=progress,
         )
     typer.echo(f"{problem}: {bank.successes:,} of {bank.runs:,} runs succeeded, written to {out}")

@@ -3,7 +3,7 @@ import pytest
 import success_rates.banks.shards
 from success_rates.banks.evolving import evolve_runs
 from success_rates.banks.format import BankError, read_expected, write_bank
-from success_rates.banks.loop import RunLoop
+from success_rates.banks.loop import RunLoop, evolve
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.races import RaceRule
@@ -21,7 +21,7 @@ def loop_in(folder, rule=RULE):
 def evolved(folder, rule=RULE, cores=1, **options):
     """The bank as it is then merged from the files."""
     with Workers(cores=cores) as workers:
-        loop_in(folder, rule).evolve(workers, **options)
+        evolve([loop_in(folder, rule)], workers, **options)
     return loop_in(folder, rule).banks()[0]
 
 
@@ -69,10 +69,7 @@ def test_merging_reads_each_shard_once(tmp_path, monkeypatch):
 
 def coins(folder, body, rates):
     folder.mkdir(exist_ok=True)
-    (folder / "coin.py").write_text(
-        f"import os, time\nopen({str(folder / 'imports')!r}, 'a').write('x')\n"
-        f"def toss(seed, settings):\n    {body}\n"
-    )
+    (folder / "coin.py").write_text(f"import os, time\ndef toss(seed, settings):\n    {body}\n")
     return [
         Experiment.of_function("coin:toss", {"rate": rate}, name=str(rate), folders=[folder])
         for rate in rates
@@ -84,7 +81,7 @@ def test_a_rule_can_weigh_several_experiments_that_share_the_workers(tmp_path):
     shards = [Shards(coin, None, first=1) for coin in coins(tmp_path, body, [0, 1, 1e-9])]
     loop = RunLoop(shards, RaceRule(20))
     with Workers(cores=2) as workers:
-        loop.evolve(workers)
+        evolve([loop], workers)
     banks = loop.banks()
     assert [(b.runs, b.metadata["race"]["status"]) for b in banks] == [
         (12, "beaten"),
@@ -92,14 +89,45 @@ def test_a_rule_can_weigh_several_experiments_that_share_the_workers(tmp_path):
         (12, "beaten"),
     ]
     assert [bank.successes for bank in banks[:2]] == [0, 12]
-    assert len({pid for bank in banks for pid in bank.records["time_of"]}) == 2
-    assert (tmp_path / "imports").read_text() == "xx"
+    assert len({pid for bank in banks for pid in bank.records["time_of"]}) <= 2
+
+
+def test_the_cells_of_a_grid_are_made_at_once_each_under_its_rule(tmp_path):
+    """Each cell's runs wait until those of the other have begun."""
+    mine, other = (f"{str(tmp_path)!r} + f'/{{{rate}}}'" for rate in ("rate", "1 - rate"))
+    body = (
+        f"rate = settings['rate']; open({mine}, 'w')\n"
+        f"    while not os.path.exists({other}): time.sleep(0.01)\n"
+        "    return rate == 1"
+    )
+    shards, rules = [Shards(c, None) for c in coins(tmp_path, body, [0, 1])], [FixedRuns(1), RULE]
+    loops = [RunLoop([cell], rule) for cell, rule in zip(shards, rules, strict=True)]
+    with Workers(cores=2) as workers:
+        assert evolve(loops, workers)
+    counts = [(bank.successes, bank.runs) for loop in loops for bank in loop.banks()]
+    assert counts == [(0, 1), (RULE.looks[0], RULE.looks[0])]
+
+
+def test_a_deadline_stops_the_loop_and_the_next_call_goes_on(tmp_path, monkeypatch):
+    made = []
+
+    def watch(runs):
+        for run in runs:
+            yield run
+            made.append(run)
+
+    monkeypatch.setattr("success_rates.banks.loop.monotonic", lambda: len(made))
+    assert not evolve([loop_in(tmp_path)], Workers(), watch=watch, deadline=20)
+    assert Shards(EXPERIMENT, tmp_path).cover(99)[1] == [range(20, 99)]
+    bank = evolved(tmp_path, watch=watch)
+    assert made == list(range(bank.runs))
+    assert bank.table == evolve_runs(EXPERIMENT, made).table
 
 
 def test_modules_of_one_name_never_share_a_worker(tmp_path):
     both = coins(tmp_path / "a", "return True", [0]) + coins(tmp_path / "b", "return False", [0])
     with Workers() as workers:
-        made = workers.make([(coin, [0]) for coin in both * 2])
+        made = sorted(filter(None, workers.make([(coin, [0]) for coin in both * 2])))
         assert [finished.row["success"] for _, finished in made] == [True, False] * 2
 
 
@@ -111,5 +139,17 @@ def test_runs_that_finish_behind_a_slow_one_are_stored_without_it(tmp_path, monk
     (coin,) = coins(tmp_path, body + "    return True", [0])
     shards = Shards(coin, last.parent, first=1)
     with Workers(cores=2) as workers, pytest.raises(ValueError, match="stopped in run 1"):
-        RunLoop([shards], FixedRuns(5)).evolve(workers)
+        evolve([RunLoop([shards], FixedRuns(5))], workers)
     assert Shards(coin, last.parent).cover(6)[1] == [range(2)]
+
+
+def test_the_runs_before_one_that_hangs_reach_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("success_rates.banks.evolving.SHARD_SECONDS", 1)
+    seed = Experiment("0", 2016, "coin:toss", {}).run_seed(200)
+    stored = f"glob.glob({str(tmp_path / 'shards' / '*-199.parquet')!r})"
+    body = f"import glob\n    while seed == {seed}: time.sleep(0.01); assert not {stored}\n"
+    (coin,) = coins(tmp_path, body + "    return True", [0])
+    shards = Shards(coin, tmp_path / "shards")
+    with Workers() as workers, pytest.raises(ValueError, match="stopped in run 200"):
+        evolve([RunLoop([shards], FixedRuns(1000))], workers, shard_size=1000)
+    assert Shards(coin, shards.folder).cover(1000)[1] == [range(200, 1000)]

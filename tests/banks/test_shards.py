@@ -1,4 +1,6 @@
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -7,18 +9,19 @@ from hypothesis import strategies as st
 
 from success_rates.banks.evolving import evolve_runs
 from success_rates.banks.format import BankError, read_bank, write_bank
-from success_rates.banks.loop import RunLoop
+from success_rates.banks.loop import RunLoop, evolve
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.workers import Workers
 from success_rates.stats.stopping import FixedRuns
 
 EXPERIMENT = Experiment.of_problem("multiplexer", {"population": 200}, history=True)
-FORMAT_1 = Path(__file__).parents[1] / "reference" / "format1"
+REFERENCE = Path(__file__).parents[1] / "reference"
+FORMAT_1 = REFERENCE / "format1"
 
 
 def complete(shards, runs, size):
-    RunLoop([shards], FixedRuns(runs)).evolve(Workers(), shard_size=size)
+    evolve([RunLoop([shards], FixedRuns(runs))], Workers(), shard_size=size)
 
 
 @pytest.fixture
@@ -93,3 +96,30 @@ def test_stored_files_of_format_1_still_open_and_replay():
     assert merged.table == evolve_runs(EXPERIMENT, range(6)).table
     bank = read_bank(FORMAT_1 / "bank.parquet")
     assert bank.records["mean_size"].tolist() == merged.table["mean_size"].to_pylist()
+
+
+def released_experiments(folder):
+    function = partial(Experiment.of_function, folders=[folder])
+    if folder.name == "format1":
+        return [function("coin:toss", {"rate": 0.5}, name="coin", version=v) for v in (None, 1)]
+    if folder.name == "format2":
+        return [function("counted:search", {"draws": 8}, name="counted")]
+    cell = function("traced:search", {"draws": 8}, name="traced+draws=8")
+    chosen = {"population": 20, "generations": 3, "selection": "traced:select"}
+    options = {"name": "selected", "history": True, "folders": [folder]}
+    selected = Experiment.of_problem("multiplexer", chosen, **options)
+    return [replace(cell, shared_seeds="traced"), selected]
+
+
+@pytest.mark.parametrize("release", ["format1", "format2", "format3"])
+def test_the_shards_of_a_users_code_from_every_release_pass_the_check_and_are_reused(
+    release, tmp_path
+):
+    folder, made = shutil.copytree(REFERENCE / release, tmp_path / release), []
+    cells = [Shards(each, folder / each.key) for each in released_experiments(folder)]
+    loops = [RunLoop([shards], FixedRuns(6)) for shards in cells]
+    with Workers() as workers:
+        evolve(loops, workers, watch=lambda runs: made.extend(runs) or runs)
+    assert made == [4, 5] * len(cells)
+    for shards in cells:
+        assert shards.merge(4).table == read_bank(shards.path(range(4))).table

@@ -153,7 +153,7 @@ def test_version(command):
         ("ant --half-width 0.1 --first 3 --out a.csv", "starts at run 0"),
         ("nowhere:run --runs 1 --out a.csv", "no module 'nowhere'"),
         ("mine.py:run --runs 1 --out a.csv", "leave out the .py"),
-        ("src/mine.py:run --runs 1 --out a.csv", "not of the form module:function"),
+        ("src/mine.py:run --runs 1 --out a.csv", "of the form module:function"),
     ],
 )
 def test_bad_input_is_one_line_and_status_2(command, arguments, cause, tmp_path):

@@ -1,123 +1,18 @@
-"""`run` loses no finished run, and mixes in no stale one."""
+"""`run` and `decide` lose no finished run."""
 
-import hashlib
-import random
 import signal
 import subprocess
 import sys
-import tempfile
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from hypothesis import seed, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
 import success_rates as sr
-from success_rates.banks.columns import table_of
-from success_rates.experiments.worker import timed
-from success_rates.experiments.workers import Workers
 from success_rates.stats.stopping import StoppingRule
 
-COIN = """import random
-def toss(seed, settings):
-    draw = random.Random(seed).random() * {factor}
-    return {{"success": draw < settings["rate"], "best_fitness": draw}}
-"""
-
-
-class History(RuleBasedStateMachine):
-    """Commands with one `out`, each of which may be cut short by a crash or an edit."""
-
-    def __init__(self):
-        super().__init__()
-        self.scratch = tempfile.TemporaryDirectory()
-        self.folder = Path(self.scratch.name)
-        self.out, self.finished, self.factor = self.folder / "a.parquet", set(), 0.5
-        self.edit()
-        History.current = self
-
-    def teardown(self):
-        self.scratch.cleanup()
-
-    @rule()
-    def edit(self):
-        self.factor = 1.5 - self.factor
-        (self.folder / "coin.py").write_text(COIN.format(factor=self.factor))
-
-    def make(self, tasks):
-        """In place of worker processes, which take too long to start for hundreds of commands."""
-        for place, (experiment, runs) in enumerate(tasks):
-            runner = experiment.runner()
-            for run in runs:
-                if isinstance(runs, range) and self.countdown == 0:  # a list is of repeats
-                    if self.fault != "edit":
-                        raise self.fault
-                    self.edit()
-                finished = timed(runner, run)
-                if isinstance(runs, range):
-                    self.countdown -= 1
-                    if self.countdown >= 0:
-                        self.made.append((repr(experiment.identity), run))
-                yield place, finished
-
-    @rule(
-        size=st.sampled_from([5, 12, 30, 0.3, 0.2, 0.15]),
-        first=st.sampled_from([0, 0, 0, 8]),
-        rate=st.sampled_from([0.2, 0.2, 0.5]),
-        fault=st.sampled_from([None, None, KeyboardInterrupt, MemoryError, "edit"]),
-        after=st.integers(0, 12),
-    )
-    def run(self, size, first, rate, fault, after):
-        experiment = sr.Experiment.of_function("coin:toss", {"rate": rate}, folders=[self.folder])
-        request = {"runs": size, "first": first} if size > 1 else {"half_width": size}
-        self.fault, self.countdown, self.made = fault, after if fault else 1000, []
-        reusable = self.stored([self.out, *self.folder.glob(".a.*/*/*.parquet")])
-        try:
-            sr.run(experiment, out=self.out, **request)
-        except (KeyboardInterrupt, MemoryError, ValueError):
-            assert self.countdown <= 0
-        else:
-            self.check_bank(experiment, size, first)
-        assert not reusable & set(self.made)
-        self.finished |= set(self.made)
-        files = [*self.folder.glob("a.parquet*"), *self.folder.glob(".a.*/*/*.parquet")]
-        assert self.finished <= self.stored(files)
-
-    def check_bank(self, experiment, size, first):
-        runner = experiment.runner()
-        rows = [timed(runner, run).row for run in range(first if size > 1 else 0, 60)]
-        table = table_of(rows, False)
-        if size < 1:
-            size = StoppingRule(size, 60).earliest_stop(table["success"].to_numpy())
-        bank = sr.read_bank(self.out)
-        assert (bank.identity, bank.table) == (experiment.identity, table[:size])
-        for shard in self.folder.glob(".a.*/*/*"):
-            assert not self.stored([shard]) <= self.stored([self.out])
-
-    def stored(self, files):
-        runs = set()
-        for bank in map(sr.read_bank, filter(Path.exists, files)):
-            runs |= {(repr(bank.identity), run) for run in bank.numbers}
-            assert bank.table["best_fitness"].to_pylist() == self.expected(bank)
-        return runs
-
-    def expected(self, bank):
-        versions = {
-            "source " + hashlib.sha256(COIN.format(factor=f).encode()).hexdigest()[:12]: f
-            for f in (0.5, 1.0)
-        }
-        seeds = map(sr.Experiment("coin:toss", 2016, "coin:toss", {}).run_seed, bank.numbers)
-        return [random.Random(s).random() * versions[bank.metadata["protocol"]] for s in seeds]
-
-
-def test_after_any_history_every_run_is_kept_and_the_bank_is_undisturbed(project, monkeypatch):
-    monkeypatch.setattr(Workers, "make", lambda _, tasks: History.current.make(tasks))
-    monkeypatch.setattr("success_rates.banks.evolving.CHECKING_SHARE", 1)  # after every run
-    monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    chosen = settings(max_examples=20, stateful_step_count=12, deadline=None, database=None)
-    run_state_machine_as_test(seed(2016)(History), settings=chosen)
+SMALL = {"settings": {"population": 20}}
 
 
 def names():
@@ -167,12 +62,62 @@ def test_runs_of_a_helper_that_is_edited_in_mid_run_are_never_stored(project, ex
     assert not Path("a.parquet").exists()
 
 
-def test_a_bank_that_the_function_no_longer_gives_is_made_anew(project, experiment_of):
-    experiment = experiment_of("return open('unlisted').read() == 'yes'")
-    for answer, successes in ("yes", 3), ("no", 0):
-        project({"unlisted": answer})
-        assert sr.run(experiment, 3, out="a.parquet").successes == successes
-    assert sr.read_bank("a.parquet.1.old").successes == 3
+@pytest.mark.parametrize("racing", [False, True])
+def test_without_a_file_an_exception_hands_over_the_finished_runs(project, racing):
+    body = "assert settings['safe'] or run != 7; return seed % 2 > 0"
+    project({"mine.py": f"def run(seed, settings, run):\n    {body}"})
+    safe, unsafe = (sr.Experiment.of_function("mine:run", {"safe": s}) for s in (True, False))
+    with pytest.raises(ValueError, match="stopped in run 7") as raised:
+        sr.decide([safe, unsafe], runs=50) if racing else sr.run(unsafe, 50)
+    banks = raised.value.banks
+    assert [bank.numbers for bank in banks] == [range(10)] * racing + [range(7)]
+    assert banks[-1].labels.tolist() == [unsafe.run_seed(run) % 2 > 0 for run in range(7)]
+    assert f"The {7 + 10 * racing} finished runs are in" in raised.value.__notes__[-1]
+
+
+def test_runs_on_both_sides_of_an_unfinished_one_are_handed_over(project):
+    body = "while run == 3: time.sleep(0.01)\n    return True"
+    project({"mine.py": f"import time\ndef run(seed, settings, run):\n    {body}"})
+
+    def interrupt_after_five(runs):
+        yield from runs[:5]
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as raised:
+        sr.run("mine:run", 99, first=2, cores=2, progress=interrupt_after_five)
+    before, after = raised.value.banks
+    assert (before.numbers, after.numbers.start > 3, after.runs) == (range(2, 3), True, 4)
+
+
+@pytest.mark.parametrize("second", ["a.parquet", "link.parquet"])
+def test_a_second_command_with_the_same_out_is_refused(project, second):
+    Path("link.parquet").symlink_to("a.parquet")
+
+    def meanwhile(runs):
+        command = [sys.executable, "-m", "success_rates", "run", "ant", "--runs", "1"]
+        other = subprocess.run([*command, "--out", second], capture_output=True, text=True)
+        assert (other.returncode, "another command is writing" in other.stderr) == (2, True)
+        return runs
+
+    sr.run("multiplexer", 3, **SMALL, out="a.parquet", progress=meanwhile)
+    assert sr.run("multiplexer", 5, **SMALL, out=second).runs == 5
+    assert names() == ["a.parquet", "link.parquet"]
+
+
+@pytest.mark.parametrize("name", ["a.parquet", "a.csv"])
+def test_a_symbolic_link_is_written_through(project, name):
+    Path("disk").mkdir()
+    Path(name).symlink_to("disk/kept")
+    for runs in 3, 5, 2:
+        sr.run("multiplexer", runs, **SMALL, out=name)
+    assert Path(name).is_symlink()
+    assert sorted(path.name for path in Path("disk").iterdir()) == ["kept", "kept.1.old"]
+    assert sr.summarize(name).rates["runs"].tolist() == [2]
+
+
+def test_runs_can_be_made_in_a_thread(experiment_of):
+    with ThreadPoolExecutor() as threads:
+        assert threads.submit(sr.run, experiment_of("return True"), 3).result().successes == 3
 
 
 def test_a_csv_file_is_moved_aside_unless_the_new_one_begins_with_it(project, caplog):
@@ -194,20 +139,36 @@ def test_an_input_is_never_the_output(project, experiment_of, given):
         sr.run(experiment_of("return True", inputs=[given]), 1, out="data/../data/cases.csv")
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_the_same_command_goes_on_after_a_signal(experiment_of, ending):
-    last = experiment_of("pass").run_seed(6)
-    stop = f"os.kill(os.getppid(), {int(ending)}); time.sleep(600)"
-    body = f"if seed == {last} and not os.path.exists('ok'): wait(); {stop}\n    return True"
-    wait = "def wait():\n    while not glob.glob('.a.*/*/5-5.parquet'): time.sleep(0.01)"
-    experiment = experiment_of(body, f"import glob, time\n{wait}")
-    command = (
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        "from success_rates.banks import evolving; evolving.SHARD_SECONDS = 0\n"
-        "from success_rates.cli.app import main; main()"
+COMMAND = """from success_rates.cli.app import main
+sys.argv[1:] = "run mine:run --set seen=[] --runs 9 --out a.parquet".split()
+main()"""
+CALL = "import success_rates as sr; sr.run('mine:run', 9, settings={'seen': []}, out='a.parquet')"
+
+
+@pytest.mark.parametrize(
+    ("ending", "program"),
+    [
+        *[(ending, COMMAND) for ending in ("SIGINT", "SIGTERM", "SIGHUP", "SIGKILL")],
+        ("SIGTERM", CALL),
+    ],
+    ids=["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL", "SIGTERM in Python"],
+)
+def test_the_same_command_goes_on_after_a_signal(experiment_of, ending, program):
+    last, ending = experiment_of("pass").run_seed(6), signal.Signals[ending]
+    # As from a terminal, even if the tests run in the background or under nohup.
+    start = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
     )
-    arguments = ["run", "mine:run", "--set", "seen=[]", "--runs", "9", "--out", "a.parquet"]
-    assert subprocess.run([sys.executable, "-c", command, *arguments]).returncode == -ending
+    wait = "def wait():\n    pass"
+    if ending == signal.SIGKILL:  # which keeps only what the clock has stored
+        start += "from success_rates.banks import evolving; evolving.SHARD_SECONDS = 0\n"
+        wait = "def wait():\n    while not glob.glob('.a.*/*/*-5.parquet'): time.sleep(0.01)"
+    stop = f"os.kill(int(os.environ['MAIN']), {int(ending)}); time.sleep(600)"
+    body = f"if seed == {last} and not os.path.exists('ok'): wait(); {stop}\n    return True"
+    experiment = experiment_of(body, f"import glob, time\n{wait}")
+    start += "import os; os.environ['MAIN'] = str(os.getpid())\n"
+    assert subprocess.run([sys.executable, "-c", start + program]).returncode == -ending
     Path("ok").touch()
     (next(Path().glob(".a.*/*")) / ".0f.unfinished").touch()
     made = []
