@@ -131,7 +131,9 @@ def allow_for_seeds(
     # pairs. One more win, as if shared by all problems, keeps a few wins from showing independence.
     problems = (pairs**2).sum(axis=1) / total
     independent = (won + lost).sum(axis=1) - total * mean**2
-    effect = np.clip((squares + problems) / (independent + 1), 1, problems)
+    excess = (squares + problems) / (independent + 1) - 1
+    # Few seeds tend to show too little of it, so it is raised by two standard errors of a variance.
+    effect = np.clip(1 + excess * (1 + 2 * np.sqrt(2 / freedom)), 1, problems)
     effective = compare_paired_many(
         won.sum(1) / effect, lost.sum(1) / effect, total / effect, alpha
     )

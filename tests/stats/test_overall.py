@@ -72,9 +72,11 @@ def over_seeds(won, lost, problems):
 
 
 def test_seeds_that_serve_all_problems_give_at_least_students_interval():
-    won, lost = np.array([30, 10, 25, 18]), np.array([10, 11, 12, 9])
+    won, lost = np.array([28, 14, 25, 18]), np.array([12, 11, 12, 13])
     result, student = over_seeds(won, lost, 100), ttest_1samp((won - lost) / 100, 0)
-    assert result[1:] == pytest.approx((*student.confidence_interval(), student.pvalue))
+    lower, upper = student.confidence_interval()
+    assert result.lower <= lower + 1e-12 < upper - 1e-12 <= result.upper
+    assert result.p_value >= student.pvalue - 1e-12 > compare_paired_many(85, 48, 400).p_value
 
 
 @pytest.mark.parametrize(("won", "lost"), [(0, 0), (2, 0), (2, 1)])
