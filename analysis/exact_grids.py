@@ -1,12 +1,13 @@
 """Exact coverage and width of the paper's four intervals, over grids of runs and rates."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from success_rates.stats.coverage import CoverageDip, at_least, exact_coverage, expected_width
+from success_rates.stats.coverage import at_least, exact_coverage, expected_width
 from success_rates.stats.intervals import Floats, interval
 
 ALPHA = 0.05
@@ -30,6 +31,13 @@ def exact_grid(measure: str, runs: Sequence[int], rates: ArrayLike) -> pd.DataFr
         {m: np.concatenate([compute(n, grid, m, ALPHA) for n in runs]) for m in PAPER_METHODS},
         index=pd.MultiIndex.from_product([list(runs), list(grid)], names=["runs", "rate"]),
     )
+
+
+class CoverageDip(NamedTuple):
+    """A true rate at which an interval covers badly, and the coverage there."""
+
+    rate: float
+    coverage: float
 
 
 def lowest_coverage(runs: int, method: str, up_to: float = 0.5) -> CoverageDip:

@@ -216,7 +216,7 @@ def _rule(runs: int | None, half_width: float | None, at_least: int | None, alph
         if at_least is not None:
             raise ValueError("the fewest runs go with a half-width: give one, or only the runs")
         return FixedRuns(most)
-    rule = StoppingRule.checked(half_width, most, alpha, at_least)
+    rule = StoppingRule(half_width, most, alpha, at_least)
     if runs is None and rule.looks[-1] == MAX_RUNS:
         raise ValueError(
             f"a half-width of {half_width:g} can take more runs than the {MAX_RUNS:,} that a bank "

@@ -1,6 +1,6 @@
 """`success-rates compare`: the difference between two success rates."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,10 +8,7 @@ from success_rates.cli.arguments import AlphaOption, FormatOption, parse_counts
 from success_rates.cli.output import Format, show
 from success_rates.render.markup import PrintedTable
 from success_rates.render.phrases import confidence, level, precision
-from success_rates.wording import limits, number, p_value
-
-if TYPE_CHECKING:
-    from success_rates.stats.comparison import Comparison
+from success_rates.wording import limits, number, number_apart, p_value
 
 
 def compare(
@@ -35,10 +32,10 @@ def compare(
     (k1, n1), (k2, n2) = parse_counts(first), parse_counts(second)
     result = comparison.compare(k1, n1, k2, n2, alpha)
     difference, lower, upper, p = result
-    # A limit near 0 keeps a digit of its own, since its side is the verdict.
-    spec = precision([upper - lower, *(10 * abs(x) for x in (lower, upper) if abs(x) > 1e-9)])
+    spec = precision([upper - lower])
+    marks = [0.0] if margin is None else [0, -margin, margin]  # no limit is rounded across these
     counts = [f"{k1}/{n1}", f"{k2}/{n2}"]
-    note = _verdict(result, spec, alpha)
+    note = _verdict(difference, lower, upper, alpha)
     equivalence = {}
     if margin is not None:
         equivalence = {"margin": margin, "equivalent": result.is_equivalent(margin)}
@@ -54,7 +51,14 @@ def compare(
         )
     table = PrintedTable(
         ["First", "Second", "Difference", f"{confidence(alpha)} interval", "Fisher's p"],
-        [[*counts, number(difference, spec), limits(lower, upper, spec), p_value(p)]],
+        [
+            [
+                *counts,
+                number(difference, spec),
+                limits(lower, upper, spec, *marks),
+                p_value(p, alpha),
+            ]
+        ],
         text_columns=0,
         note=note,
     )
@@ -62,21 +66,18 @@ def compare(
     show({**sides, **result._asdict(), "alpha": alpha, **equivalence}, table, output_format)
 
 
-def _verdict(result: "Comparison", spec: str, alpha: float) -> str:
+def _verdict(difference: float, lower: float, upper: float, alpha: float) -> str:
     """What a comparison shows and, when it is not significant, what it leaves open."""
-
-    def size(value: float) -> str:
-        return f"{100 * abs(value):.{int(spec.strip('.f')) - 2}f}"
-
-    difference, lower, upper, _ = result
+    spec = f".{int(precision([upper - lower])[1:-1]) - 2}f"  # in percentage points
+    size, below, above = (number_apart(100 * abs(x), spec, 0) for x in (difference, lower, upper))
     if lower > 0 or upper < 0:
         side = "higher" if difference > 0 else "lower"
         return (
             f"The first success rate is {side} than the second, by an estimated "
-            f"{size(difference)} percentage points; this is significant at {level(alpha)}."
+            f"{size} percentage points; this is significant at {level(alpha)}."
         )
     return (
         f"The difference is not significant at {level(alpha)}. That does not show that the "
-        f"rates are equal: the first could be anywhere from {size(lower)} percentage points "
-        f"lower to {size(upper)} higher."
+        f"rates are equal: the first could be anywhere from {below} percentage points "
+        f"lower to {above} higher."
     )

@@ -1,5 +1,6 @@
 """`success-rates plan`: how many runs to make."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -75,13 +76,13 @@ def _for_precision(half_width: float, rate: float, alpha: float) -> tuple[Row, P
     from success_rates.stats.planning import runs_for_half_width, wilson_half_width
 
     runs = runs_for_half_width(half_width, rate, alpha)
-    reached = wilson_half_width(runs, rate, alpha)
-    coverage = float(exact_coverage(runs, rate, "wilson", alpha))
+    reached = float(wilson_half_width(rate * runs, runs, alpha))
+    coverage = float(exact_coverage(runs, rate, alpha=alpha))
     caveat = (
         "No other observed rate gives a wider one."
         if rate == 0.5
         else f"It widens as the observed rate nears 0.5, up to "
-        f"±{wilson_half_width(runs, 0.5, alpha):.3g}."
+        f"±{wilson_half_width(runs / 2, runs, alpha):.3g}."
     )
     table = PrintedTable(
         ["Runs", "Rate", "Half-width", "Exact coverage"],
@@ -101,12 +102,11 @@ def _for_stopping(
     from success_rates.stats.stopping import plan_sequential
 
     rates = TYPICAL_RATES if rate is None else (rate,)
-    plan = plan_sequential(half_width, rates, alpha, runs=most_runs, at_least=at_least)
+    plan_at = partial(plan_sequential, half_width, alpha=alpha, runs=most_runs, at_least=at_least)
+    plan = plan_at(rates)
     # Successes and failures count alike, so the rates up to a half stand for all.
     thousandths = [step / 1000 for step in range(1, 501)]
-    coverage = plan_sequential(
-        half_width, thousandths, alpha, runs=most_runs, at_least=at_least
-    ).coverage
+    coverage = plan_at(thousandths).coverage
     mean = float((2 * coverage.sum() - coverage[-1]) / 999)
     lowest = percent(coverage.min(), alpha)
     fixed = runs_for_half_width(half_width, 0.5, alpha)

@@ -1,6 +1,6 @@
 """How often an interval holds the true rate, and how wide it is on average, without simulation."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,13 +8,6 @@ from scipy.special import betainc, gammaln, xlog1py, xlogy
 
 from success_rates.stats.arguments import checked_rates, whole_number
 from success_rates.stats.intervals import DEFAULT_METHOD, Floats, interval
-
-
-class CoverageDip(NamedTuple):
-    """A true rate at which an interval covers badly, and the coverage there."""
-
-    rate: float
-    coverage: float
 
 
 def exact_coverage(
@@ -107,10 +100,12 @@ def expected_width(
 
 def plausible_counts(runs: int, rates: ArrayLike) -> Floats:
     """Consecutive success counts that hold all but 1e-21 of the probability at each rate."""
-    reach = 5 * np.sqrt(runs)  # Hoeffding: the tails beyond hold at most 2 exp(−50)
-    first = max(0, int(runs * np.min(rates, initial=1.0) - reach))
-    last = min(runs, int(runs * np.max(rates, initial=0.0) + reach) + 1)
-    return np.arange(min(first, last), last + 1, dtype=float)
+    means = runs * np.asarray(rates)
+    reach = (
+        10 * np.sqrt(means * np.subtract(1, rates)) + 34
+    )  # Bernstein: exp(−50) at most is beyond
+    last = int(min(runs, np.max(means + reach, initial=0)))
+    return np.arange(max(0, int(np.min(means - reach, initial=last))), last + 1, dtype=float)
 
 
 def at_least(successes: ArrayLike, runs: Any, rates: ArrayLike) -> Floats:
@@ -121,7 +116,10 @@ def at_least(successes: ArrayLike, runs: Any, rates: ArrayLike) -> Floats:
 
 def binomial_pmf(successes: Floats, runs: int, rates: ArrayLike) -> Floats:
     p = np.asarray(rates, float)
-    log_ways = gammaln(runs + 1) - gammaln(successes + 1) - gammaln(runs - successes + 1)
     # One logarithm for each rate, which is quicker. A finite floor keeps 0 × log 0 at 0.
     log_p, log_q = np.maximum([xlogy(1, p), xlog1py(1, -p)], -1e100)
-    return np.exp(log_ways + successes * log_p + (runs - successes) * log_q)
+    return np.exp(log_ways(runs, successes) + successes * log_p + (runs - successes) * log_q)
+
+
+def log_ways(n: Any, k: Floats) -> Floats:
+    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)

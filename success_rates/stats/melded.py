@@ -4,9 +4,10 @@ scipy.stats has the test, but importing it takes longer than the `compare` comma
 """
 
 import numpy as np
-from scipy.special import betainc, betainccinv, betaincinv, betaln, gammaln, xlog1py, xlogy
+from scipy.special import betainc, betainccinv, betaincinv, betaln, xlog1py, xlogy
 
 from success_rates.stats.arguments import Floats
+from success_rates.stats.coverage import log_ways
 from success_rates.stats.limits import lower_limits
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(32)
@@ -15,7 +16,7 @@ _TABLES_AT_ONCE = np.arange(32)
 
 def fisher_tail(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> Floats:
     """The chance, given the total, of k1 or more successes on the side with the higher rate."""
-    logs = _log_ways(n1, k1) + _log_ways(n2, k2) - _log_ways(n1 + n2, k1 + k2)
+    logs = log_ways(n1, k1) + log_ways(n2, k2) - log_ways(n1 + n2, k1 + k2)
     tails, last, rows, moved = np.ones_like(k1), np.ones_like(k1), np.arange(k1.size), 0
     while rows.size:  # add up tables, relative to the observed one, until they no longer count
         first = k1[rows, None] + moved + _TABLES_AT_ONCE
@@ -61,7 +62,3 @@ def _lowest_sum(a: Floats, b: Floats, alpha: float) -> Floats:
     means = a / (a + b)
     spread = np.sqrt((means * (1 - means) / (a + b + 1)).sum(axis=0))
     return lower_limits(tail, 0, means.sum(axis=0), spread, alpha)
-
-
-def _log_ways(n: Floats, k: Floats) -> Floats:
-    return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)

@@ -1,7 +1,9 @@
 """How many runs an experiment needs: for a precise rate, or to tell two rates apart."""
 
-import math
 from bisect import bisect_left
+from typing import Any
+
+import numpy as np
 
 from success_rates.stats.arguments import checked_rates, fraction, real_number, whole_number
 from success_rates.stats.intervals import critical_z
@@ -40,28 +42,34 @@ def runs_for_half_width(half_width: float, rate: float = 0.5, alpha: float = 0.0
     >>> sr.runs_for_half_width(0.1), sr.runs_for_half_width(0.1, rate=0.05)
     (93, 25)
     """
-    half_width = real_number(half_width, "the half-width")
+    half_width, rate, alpha = checked_half_width(half_width), _rate(rate), fraction(alpha, "alpha")
+    runs = bisect_left(
+        range(MOST_RUNS + 1),
+        True,
+        1,
+        key=lambda n: wilson_half_width(rate * n, n, alpha) <= half_width,
+    )
+    if runs > MOST_RUNS:
+        raise ValueError(
+            f"a half-width of {half_width:.15g} at α = {alpha:g} needs more than {MOST_RUNS:,} runs"
+        )
+    return runs
+
+
+def wilson_half_width(successes: Any, runs: Any, alpha: float) -> Any:
+    """Half the width of Wilson's interval. The successes need not be a whole number."""
+    z = critical_z(alpha)
+    return z * np.sqrt(successes * (runs - successes) / runs + z**2 / 4) / (runs + z**2)
+
+
+def checked_half_width(value: Any) -> float:
+    half_width = real_number(value, "the half-width")
     if not 0 < half_width < 0.5:
         raise ValueError(
             f"the half-width must lie strictly between 0 and 0.5, not {half_width:.15g} "
             "(±5 percentage points is 0.05)"
         )
-    rate, alpha = _rate(rate), fraction(alpha, "alpha")
-    candidates = range(1, MOST_RUNS + 1)
-    place = bisect_left(
-        candidates, True, key=lambda runs: wilson_half_width(runs, rate, alpha) <= half_width
-    )
-    if place == len(candidates):
-        raise ValueError(
-            f"a half-width of {half_width:.15g} at α = {alpha:g} needs more than {MOST_RUNS:,} runs"
-        )
-    return candidates[place]
-
-
-def wilson_half_width(runs: int, rate: float, alpha: float = 0.05) -> float:
-    """Half the width of Wilson's interval, where `rate` × `runs` need not be a whole count."""
-    z = critical_z(alpha)
-    return z * math.sqrt(runs * rate * (1 - rate) + z**2 / 4) / (runs + z**2)
+    return half_width
 
 
 def runs_to_detect(rate1: float, rate2: float, power: float = 0.8, alpha: float = 0.05) -> int:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
+from scipy.special import softmax
 
 from success_rates.stats.comparison import TIE
-from success_rates.stats.coverage import binomial_pmf
+from success_rates.stats.coverage import binomial_pmf, log_ways, plausible_counts
 from success_rates.stats.intervals import Floats
 
 Counts = NDArray[np.int64]
@@ -70,7 +70,8 @@ def _boundary(runs: int, fewest: int, most: int, alpha: float) -> tuple[Counts, 
     One more success in the total moves the boundary by at most 1, so the tail is only updated.
     """
     level = alpha / 2 / TIE
-    counts, pmf = _hypergeometric(fewest, runs)
+    counts = plausible_counts(fewest, 0.5)  # drawing without replacement spreads no further
+    pmf = softmax(log_ways(runs, counts) + log_ways(runs, fewest - counts))
     place = int(pmf.cumsum().searchsorted(level))
     count, chance, tail = int(counts[place]), float(pmf[place]), float(pmf[: place + 1].sum())
 
@@ -89,14 +90,3 @@ def _boundary(runs: int, fewest: int, most: int, alpha: float) -> tuple[Counts, 
         accepted.append(count)
         lottery.append(1 - (tail - level) / chance)
     return np.array(accepted), np.array(lottery)
-
-
-def _hypergeometric(total: int, runs: int) -> tuple[Floats, Floats]:
-    """How many of `total` successes can fall to the first side by chance, and how probably."""
-    reach = 20 * math.sqrt(min(total, 2 * runs - total)) + 1  # tables further out underflow
-    fewest = max(0, total - runs, int(total / 2 - reach))
-    splits = np.arange(fewest, total - fewest + 1.0)
-    logs = -gammaln(splits + 1) - gammaln(runs - splits + 1)
-    logs += logs[::-1]  # the second side mirrors the first, and the margins' factorials cancel
-    weights = np.exp(logs - logs.max())
-    return splits[weights > 0], weights[weights > 0] / weights.sum()

@@ -4,15 +4,15 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from success_rates.stats.arguments import checked_rates, fraction, real_number, whole_number
+from success_rates.stats.arguments import checked_rates, fraction, whole_number
 from success_rates.stats.coverage import binomial_pmf, plausible_counts
-from success_rates.stats.intervals import Floats, critical_z, interval
-from success_rates.stats.planning import MOST_RUNS
+from success_rates.stats.intervals import Floats, interval
+from success_rates.stats.planning import MOST_RUNS, checked_half_width, wilson_half_width
 
 MAX_RUNS = 10_000_000  # of one bank
 _NEGLIGIBLE = 1e-18  # a probability that cannot change a result in double precision
@@ -57,18 +57,12 @@ class StoppingRule:
     at_least: int | None = None  # the first look, unless `most_runs` is less
 
     def __post_init__(self) -> None:
-        if not 0 < self.half_width < 0.5:
-            raise ValueError(
-                f"the half-width must lie strictly between 0 and 0.5, not {self.half_width:g} "
-                "(±5 percentage points is 0.05)"
-            )
-
-    @classmethod
-    def checked(cls, half_width: float, most_runs: int, alpha: float, at_least: int | None) -> Self:
-        """The rule of a user's arguments, which may be NumPy's numbers, or no numbers at all."""
-        least = None if at_least is None else whole_number(at_least, "at_least", 1)
-        most = whole_number(most_runs, "runs", 1)
-        return cls(real_number(half_width, "half_width"), most, fraction(alpha, "alpha"), least)
+        # A user's arguments may be NumPy's numbers, or no numbers at all.
+        object.__setattr__(self, "half_width", checked_half_width(self.half_width))
+        object.__setattr__(self, "most_runs", whole_number(self.most_runs, "runs", 1))
+        object.__setattr__(self, "alpha", fraction(self.alpha, "alpha"))
+        if self.at_least is not None:
+            object.__setattr__(self, "at_least", whole_number(self.at_least, "at_least", 1))
 
     @property
     def stated(self) -> dict[str, Any]:
@@ -89,8 +83,7 @@ class StoppingRule:
 
     def is_met(self, successes: ArrayLike, runs: ArrayLike) -> NDArray[np.bool_]:
         """Whether these counts give an interval that is narrow enough."""
-        k, n, z = np.asarray(successes, float), np.asarray(runs, float), critical_z(self.alpha)
-        return z * np.sqrt(k * (n - k) / n + z**2 / 4) / (n + z**2) <= self.half_width
+        return wilson_half_width(np.asarray(successes, float), runs, self.alpha) <= self.half_width
 
     def needed(self, labels: Labels) -> list[int]:
         return [self.earliest_stop(outcomes) for outcomes in labels]
@@ -179,7 +172,7 @@ def plan_sequential(
     >>> print(f"{plan.expected_runs:.1f} runs, coverage {plan.coverage:.3f}")
     188.2 runs, coverage 0.933
     """
-    rule = StoppingRule.checked(half_width, MOST_RUNS if runs is None else runs, alpha, at_least)
+    rule = StoppingRule(half_width, MOST_RUNS if runs is None else runs, alpha, at_least)
     if rule.most_runs > MOST_RUNS or (runs is None and rule.looks[-1] == MOST_RUNS):
         raise ValueError(f"a plan covers at most {MOST_RUNS:,} runs: limit them, or ask for less")
     rates = checked_rates(rate)
