@@ -11,19 +11,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import binom, multinomial
 
-import success_rates as sr
-from benchmarks.coverage_designs import DESIGNS, RARE_SEEDS
+from analysis.exact_grids import lowest_coverage
+from benchmarks.coverage_designs import DESIGNS
 from success_rates.render.markup import PrintedTable, markdown
 from success_rates.stats.arguments import Floats
 from success_rates.stats.comparison import Comparison, Family, compare_many, is_significant
-from success_rates.stats.intervals import METHODS
+from success_rates.stats.intervals import DEFAULT_METHOD
 from success_rates.stats.paired import compare_paired_many, sign_p
 from success_rates.stats.stopping import StoppingRule, endings
 
 ALPHA, SAMPLES = 0.05, 2000
 MOST_ERRORS = 0.06
-# Known to miss that: docs/statistics.md says why.
-EXEMPT = ("One rate", RARE_SEEDS)
 RATES = np.array([0.002, 0.005, *np.arange(1, 100) / 100, 0.995, 0.998])
 
 
@@ -38,7 +36,8 @@ class Row(NamedTuple):
     def is_poor(self) -> bool:
         noise = 2 * np.sqrt(MOST_ERRORS * (1 - MOST_ERRORS) / self.samples)
         errors = np.fmax(1 - self.coverage, self.false_positives)
-        return errors > MOST_ERRORS + noise and not self.method.startswith(EXEMPT)
+        # The intervals of one rate are right on average, and dip at some rates.
+        return errors > MOST_ERRORS + noise and not self.method.startswith("One rate")
 
 
 def worst(
@@ -55,9 +54,9 @@ def worst(
 
 def enumerated() -> Iterator[Row]:
     """Every outcome, weighted by its probability, at each of a grid of true rates."""
-    for method, (fewest, most) in product(METHODS, ((1, 7), (8, 200))):
-        lowest = min(lowest_coverage(runs, method) for runs in range(fewest, most + 1))
-        yield Row(f"One rate, {method}", f"{fewest} to {most} runs", lowest)
+    for method, (fewest, most) in product((DEFAULT_METHOD, "wilson"), ((1, 7), (8, 200))):
+        lowest = min(lowest_coverage(runs, method).coverage for runs in range(fewest, most + 1))
+        yield Row(f"One rate, `{method}`, {fewest} to {most} runs", "All rates", lowest)
     for n1, n2 in ((5, 5), (30, 30), (10, 300), (2, 1000), (100, 100)):
         k1, k2 = np.indices((n1 + 1, n2 + 1)).reshape(2, -1)
         sides = ([(p, binom.pmf(range(n + 1), n, p)) for p in RATES] for n in (n1, n2))
@@ -75,12 +74,6 @@ def enumerated() -> Iterator[Row]:
     yield Row("Over problems as a sample", "1 to 100 problems", false_positives=errors)
 
 
-def lowest_coverage(runs: int, method: str) -> float:
-    """Over all true rates. The dips lie just beside the limits."""
-    limits = np.ravel(sr.interval(range(runs + 1), runs, method))
-    return sr.exact_coverage(runs, np.clip([limits - 1e-9, limits + 1e-9], 0, 1), method).min()
-
-
 def after_stopping(half_width: float) -> Row:
     """Two experiments, each of which stops once its own rate is known to ±`half_width`."""
     rule, level = StoppingRule(half_width, 10_000), Family(ALPHA, 1, stopped_at_width=True).level
@@ -96,12 +89,11 @@ def after_stopping(half_width: float) -> Row:
 
 
 def simulated(samples: int = SAMPLES) -> Iterator[Row]:
-    for method, (null, designs) in DESIGNS.items():
+    for method, designs in DESIGNS.items():
         for design, (simulate, *arguments) in designs.items():
             truth, (_, lower, upper, *p) = simulate(*arguments, np.random.default_rng(0), samples)
             coverage = np.mean((lower <= truth + 1e-12) & (truth - 1e-12 <= upper))
-            is_null = abs(truth - null) < 1e-12
-            errors = is_significant(p[0], ALPHA).mean() if is_null else np.nan
+            errors = is_significant(p[0], ALPHA).mean() if p and abs(truth) < 1e-12 else np.nan
             yield Row(method, design, coverage, errors, samples)
 
 

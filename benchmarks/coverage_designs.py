@@ -11,10 +11,12 @@ from numpy.random import Generator
 from scipy.stats import norm
 
 import success_rates as sr
+from success_rates.stats.comparison import Family
 from success_rates.stats.curves import median_interval
 from success_rates.stats.overall import allow_for_seeds, compare_overall_many
 from success_rates.stats.paired import compare_paired_many
 from success_rates.stats.ranks import compare_ranks
+from success_rates.stats.stopping import StoppingRule, endings
 
 Simulated = tuple[float, Any]
 Rates = Sequence[float]
@@ -27,6 +29,17 @@ def overall(first: Rates, n1: Any, second: Rates, n2: Any, rng: Generator, size:
     k1, k2 = rng.binomial(n1, first, shape), rng.binomial(n2, second, shape)
     truth = np.average(np.subtract(first, second), weights=weights)
     return truth, compare_overall_many(k1, n1, k2, n2)
+
+
+def stopped(rates: Rates, problems: int, half_width: float, rng: Generator, size: int) -> Simulated:
+    counts = []
+    for rate in rates:
+        successes, runs, chances = endings(StoppingRule(half_width, 10_000), rate)
+        ends = rng.choice(chances.size, (size, problems), p=chances / chances.sum())
+        counts.append((successes[ends], runs[ends]))
+    level = Family(0.05, 1, stopped_at_width=True).level
+    *limits, p_values = compare_overall_many(*counts[0], *counts[1], level, stopped=True)
+    return rates[0] - rates[1], (*limits, p_values * 0.05 / level)
 
 
 def overall_pairs(won: Rates, lost: Rates, pairs: int, rng: Generator, size: int) -> Simulated:
@@ -135,6 +148,15 @@ OVERALL = {
     "Leads of ±0.3, 15 pairs": (overall_pairs, [0.35, 0.05], [0.05, 0.35], 15),
     "Rare leads, 24 problems, 5 pairs": (overall_pairs, [0.01] * 24, [0.001] * 24, 5),
 }
+STOPPED = {
+    "0.13 twice, 24 problems, ±0.05": (stopped, [0.13, 0.13], 24, 0.05),
+    "0.13 twice, 2 problems, ±0.05": (stopped, [0.13, 0.13], 2, 0.05),
+    "0.1 and 0.5, 24 problems, ±0.05": (stopped, [0.1, 0.5], 24, 0.05),
+    "0.1 and 0.02, 24 problems, ±0.05": (stopped, [0.1, 0.02], 24, 0.05),
+    "0.15 and 0.85, 100 problems, ±0.1": (stopped, [0.15, 0.85], 100, 0.1),
+    "0.15 and 0.02, 100 problems, ±0.1": (stopped, [0.15, 0.02], 100, 0.1),
+    "0.2 and 0.8, 100 problems, ±0.2": (stopped, [0.2, 0.8], 100, 0.2),
+}
 SHARED_SEEDS = {
     "30 seeds, 24 problems, 30% shared": (shared_seeds, [0.5, 0.5], 30, 24, 0.3),
     "30 seeds, 24 problems, all shared": (shared_seeds, [0.5, 0.5], 30, 24, 1),
@@ -145,11 +167,11 @@ SHARED_SEEDS = {
     "15 seeds, 0.05 twice, 80% shared": (shared_seeds, [0.05, 0.05], 15, 24, 0.8),
     "15 seeds, 0.6 and 0.4, half shared": (shared_seeds, [0.6, 0.4], 15, 24, 0.5),
     "15 seeds, 0.1 and 0.01, a tenth shared": (shared_seeds, [0.1, 0.01], 15, 24, 0.1),
-}
-SKEWED_SEEDS = {
     "15 seeds, 0.1 and 0.01, half shared": (shared_seeds, [0.1, 0.01], 15, 24, 0.5),
     "15 seeds, 0.1 and 0.01, all shared": (shared_seeds, [0.1, 0.01], 15, 24, 1),
     "10 seeds, 0.9 and 0.2, 80% shared": (shared_seeds, [0.9, 0.2], 10, 24, 0.8),
+    "10 seeds, 100 problems, 0.2 and 0.001": (shared_seeds, [0.2, 0.001], 10, 100, 0.7),
+    "20 seeds, 100 problems, 0.1 and 0.001": (shared_seeds, [0.1, 0.001], 20, 100, 0.7),
 }
 PLAIN, STEADY, NEVER = normal(), among([1], [1]), among([np.inf], [1])
 SUPERIORITY = {
@@ -206,16 +228,14 @@ EFFORT = {
     "A rare success at once, 20 runs": (effort, [0.05, *[1e-9] * 48, 0.5], 20, 49),
     "One sharp peak, 1,000 runs": (effort, [*[1e-9] * 24, 0.1, *[1e-9] * 25], 1000, None),
 }
-RARE_SEEDS = "The same, where a rare seed decides most"
-# For each method: the value of "no difference", and the designs.
-DESIGNS: dict[str, tuple[float, Mapping[str, tuple]]] = {
-    "Overall": (0, OVERALL),
-    "Overall, seeds shared among problems": (0, SHARED_SEEDS),
-    RARE_SEEDS: (0, SKEWED_SEEDS),
-    "Tasks like these": (0, TASKS),
-    "These very tasks": (0, THESE_TASKS),
-    "Superiority": (0, SUPERIORITY),
-    "Median": (np.nan, MEDIAN),
-    "ERT": (np.nan, ERT),
-    "Koza's effort": (np.nan, EFFORT),
+DESIGNS: dict[str, Mapping[str, tuple]] = {
+    "Overall": OVERALL,
+    "Overall, seeds shared among problems": SHARED_SEEDS,
+    "Overall, stopped at a width": STOPPED,
+    "Tasks like these": TASKS,
+    "These very tasks": THESE_TASKS,
+    "Superiority": SUPERIORITY,
+    "Median": MEDIAN,
+    "ERT": ERT,
+    "Koza's effort": EFFORT,
 }

@@ -61,15 +61,23 @@ def compare_overall(
 
 
 def compare_overall_many(
-    k1: ArrayLike, n1: ArrayLike, k2: ArrayLike, n2: ArrayLike, alpha: float = 0.05
+    k1: ArrayLike,
+    n1: ArrayLike,
+    k2: ArrayLike,
+    n2: ArrayLike,
+    alpha: float = 0.05,
+    stopped: bool = False,
 ) -> Comparison:
-    """`compare_overall` for each row. A problem is left out where either side has 0 runs."""
+    """`compare_overall` for each row. A problem is left out where either side has 0 runs.
+
+    `stopped` says that the experiments stopped at a width.
+    """
     k1, n1, k2, n2 = tables = np.array(np.broadcast_arrays(k1, n1, k2, n2), float)
     tables = np.where(n1 * n2 > 0, tables, np.reshape([0, 1, 0, 1], (4, 1, 1)))
-    return stratified(tables, n1 * n2 / np.maximum(1, n1 + n2), alpha)
+    return stratified(tables, n1 * n2 / np.maximum(1, n1 + n2), alpha, stopped)
 
 
-def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparison:
+def stratified(tables: Floats, weights: Floats, alpha: float, stopped: bool = False) -> Comparison:
     """The weighted mean difference. `tables` has the axes count, contest and problem."""
     # The upper limit is the lower one of the opposite difference, so each contest comes both ways.
     tables, contests = np.hstack([tables, tables[[2, 3, 0, 1]]]), len(weights)
@@ -78,6 +86,10 @@ def stratified(tables: Floats, weights: Floats, alpha: float) -> Comparison:
     leads = k1 / n1 - k2 / n2
     difference = (shares * leads).sum(axis=1)
     corrected = difference - (shares / np.minimum(n1, n2)).max(axis=1) / 2
+    if (
+        stopped
+    ):  # that biases a problem's lead by up to this, which many problems do not average out
+        corrected -= (shares * 2 / (n1 + n2)).sum(axis=1)
 
     # Assuming one common difference lets the sides with many runs dictate the rates of those with
     # few, which can understate the variance many times over, unless all runs weigh the same. Where

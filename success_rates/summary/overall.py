@@ -68,7 +68,8 @@ def _over_runs(
         row[: len(contest)] = counts[contest].reshape(-1, 4)
     k1, n1, k2, n2 = tables.transpose(2, 0, 1)
     share = n1 / np.maximum(n1 + n2, 1)
-    return compare_overall_many(k1, n1, k2, n2, alpha), (share * k2).sum(1) / (share * n2).sum(1)
+    result = compare_overall_many(k1, n1, k2, n2, alpha, design.family(1).stopped_at_width)
+    return result, (share * k2).sum(1) / (share * n2).sum(1)
 
 
 def _over_pairs(
