@@ -1,8 +1,8 @@
 """Regression: the twin of `Regression.error_function`.
 
 A child's outputs follow from the exact ones of its graft, and of the nodes beside its path. Its
-error is needed only in single precision. So the paper's error is estimated, with bounds, and
-computed in full only if the bounds round to two different numbers.
+error is needed only in single precision. So it is estimated, with bounds, and computed in full
+only if the bounds round to two different numbers.
 """
 
 import math
@@ -15,7 +15,14 @@ from gp_problems import fit, regression
 from gp_problems.algorithm import Algorithm
 from gp_problems.compiled.arena import Arena, aligned_zeros, child, size_of, with_room
 from gp_problems.compiled.brood import Brood, step_of
-from gp_problems.compiled.estimates import SLACK, error_range, estimate
+from gp_problems.compiled.estimates import (
+    ROOT_OF_TINY,
+    ROUNDING,
+    TINY,
+    Estimate,
+    error_range,
+    estimate,
+)
 from gp_problems.compiled.exact_outputs import (
     HASH_BITS,
     OPERATIONS,
@@ -24,12 +31,21 @@ from gp_problems.compiled.exact_outputs import (
     evaluate,
     forget,
 )
-from gp_problems.compiled.float_vectors import VECTOR_SIZE, filled, load
+from gp_problems.compiled.float_vectors import (
+    VECTOR_SIZE,
+    filled,
+    if_below,
+    load,
+    multiply_add,
+    store,
+    total,
+)
 from gp_problems.compiled.jit import inline, kernel, pinned, unsigned
 from gp_problems.compiled.scorer import NotReplayable, Scorer
 from gp_problems.costs import output_rows
 from gp_problems.problem import functions_of, terminals_of
 
+SUMMING = 3e-12  # the relative error of two sums of up to 10,000 points, in any order
 MOST_LEVELS = 128  # more than any tree has
 STEP = np.dtype([("operation", np.uint16), ("slot", np.uint16), ("row", np.uint32)])
 NO_PARENTS = np.empty(0, np.float32)
@@ -46,10 +62,15 @@ class Cases(NamedTuple):
     scratch: np.ndarray  # three rows
     errors: np.ndarray  # (individuals, points) if selection needs them; else empty
     is_estimated: bool
+
+
+class Measure(NamedTuple):
+    """An error other than the paper's. Given None instead, Numba compiles no code for these."""
+
+    mean: float  # this and the next are as `fit` takes them
+    deviation: float
     fits_line: bool
-    line: fit.Line = fit.UNSCALED  # if none is fitted
-    mean: float = 0.0  # this and the next are as `fit` takes them
-    deviation: float = 0.0
+    line: fit.Line  # if none is fitted
 
 
 class RegressionScorer(Scorer):
@@ -69,8 +90,7 @@ class RegressionScorer(Scorer):
             steps=np.zeros(MOST_LEVELS, STEP),
             scratch=aligned_zeros((3, width), float),
             errors=np.empty((0, points)),
-            is_estimated=problem.error == "absolute" and not problem.linear_scaling,
-            fits_line=problem.linear_scaling,
+            is_estimated=problem.error == "nmse" or not problem.linear_scaling,
         )
         self.outputs = Outputs(
             points,
@@ -84,7 +104,8 @@ class RegressionScorer(Scorer):
         )
         self.first_constant = 1 + len(primitives.arguments)
         self.outputs.rows[self.first_constant : first_row] = np.reshape(problem.constants, (-1, 1))
-        self.single_errors = np.empty((algorithm.population, points))
+        single_errors = np.empty((algorithm.population, points))
+        self.exact_cases = self.cases._replace(errors=single_errors, is_estimated=False)
         self._score = pinned(_score)
 
     def start_run(self, generator: random.Random) -> None:
@@ -93,9 +114,9 @@ class RegressionScorer(Scorer):
             raise NotReplayable(self.problem, "it draws more or fewer cases than `points`")
         self.cases.targets[: len(points)] = targets
         self.outputs.rows[1 : self.first_constant, : len(points)] = np.transpose(points)
-        mean, deviation = self.problem.mean_and_deviation(targets)
-        self.cases = self.cases._replace(mean=mean, deviation=deviation)
-        self.exact_cases = self.cases._replace(errors=self.single_errors, is_estimated=False)
+        self.moments, self.measure = self.problem.mean_and_deviation(targets), None
+        if self.problem.error == "nmse" or self.problem.linear_scaling:
+            self.measure = Measure(*self.moments, self.problem.linear_scaling, fit.UNSCALED)
         self.has_case_errors = self.were_case_errors_read = False
 
     def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
@@ -111,8 +132,9 @@ class RegressionScorer(Scorer):
 
     def score_alone(self, arena: Arena, brood: Brood, scaling: fit.Line | None) -> float:
         error = np.empty(1, np.float32)
-        cases = self.exact_cases._replace(line=scaling or fit.UNSCALED)
-        self._fill(arena, brood, cases, NO_PARENTS, error)
+        if scaling:
+            self.measure = Measure(*self.moments, fits_line=False, line=scaling)
+        self._fill(arena, brood, self.exact_cases, NO_PARENTS, error)
         return error.item()
 
     def case_errors(self, arena: Arena, brood: Brood) -> np.ndarray:
@@ -120,7 +142,7 @@ class RegressionScorer(Scorer):
             self.were_case_errors_read = True
             self.score(arena, brood, np.empty(len(brood.births), np.float32))
         self.were_case_errors_read = True
-        return self.single_errors
+        return self.exact_cases.errors
 
     def _fill(
         self, arena: Arena, brood: Brood, cases: Cases, parents: np.ndarray, errors: np.ndarray
@@ -132,7 +154,7 @@ class RegressionScorer(Scorer):
         if len(row_of) < arena.used:
             self.outputs = self.outputs._replace(row_of=with_room(row_of, arena.used, len(row_of)))
         trees = arena.nodes, arena.constants, brood
-        while needed := self._score(*trees, self.outputs, cases, parents, errors):
+        while needed := self._score(*trees, self.outputs, cases, self.measure, parents, errors):
             rows = self.outputs.rows
             self.outputs = self.outputs._replace(rows=with_room(rows, needed, keep=len(rows)))
 
@@ -144,6 +166,7 @@ def _score(
     brood: Brood,
     outputs: Outputs,
     cases: Cases,
+    measure: Measure | None,
     parent_errors: np.ndarray,
     errors: np.ndarray,
 ) -> int:
@@ -168,42 +191,94 @@ def _score(
                 evaluate(nodes, constants, needed, outputs)
             step.row = outputs.row_of[unsigned(needed)]
         if cases.is_estimated:
-            least, most = _error_range(birth.level, outputs, cases)
+            if measure is None:
+                least, most = _absolute_range(birth.level, outputs, cases)
+            else:
+                least, most = _nmse_range(birth.level, outputs, cases, measure)
             errors[individual] = most
             if np.float32(least) == np.float32(most):
                 continue
         parts = cases.errors[individual] if len(cases.errors) else cases.scratch[2]
-        errors[individual] = _exact_error(birth.level, outputs, cases, parts)
+        errors[individual] = _exact_error(birth.level, outputs, cases, measure, parts)
     return 0
 
 
 @inline
-def _error_range(levels: int, outputs: Outputs, cases: Cases) -> tuple[float, float]:
-    """Bounds on a child's error, by climbing from its graft to the root."""
-    least, most = 0.0, 0.0
-    for start in range(0, outputs.points, VECTOR_SIZE):
-        value, radius = load(outputs.rows[cases.steps[levels].row], start), filled(0)
-        for level in range(levels - 1, -1, -1):
-            step = cases.steps[unsigned(level)]
-            other = load(outputs.rows[step.row], start)
-            value, radius = estimate(step.operation, np.int64(step.slot), value, radius, other)
-        low, high = error_range(
-            value, radius, load(cases.targets, start), load(cases.in_use, start)
-        )
-        least, most = least + low, most + high
-    rounding = most * 2 * SLACK  # of a sum of up to 10,000 points, in any order
-    return least - rounding, most + rounding
+def _estimated_outputs(levels: int, start: int, outputs: Outputs, cases: Cases) -> Estimate:
+    """A child's, on one vector of points, by climbing from its graft to the root."""
+    value, radius = load(outputs.rows[cases.steps[levels].row], start), filled(0)
+    for level in range(levels - 1, -1, -1):
+        step = cases.steps[unsigned(level)]
+        other = load(outputs.rows[step.row], start)
+        value, radius = estimate(step.operation, np.int64(step.slot), value, radius, other)
+    return value, radius
 
 
 @inline
-def _exact_error(levels: int, outputs: Outputs, cases: Cases, parts: np.ndarray) -> float:
+def _absolute_range(levels: int, outputs: Outputs, cases: Cases) -> tuple[float, float]:
+    least, most = 0.0, 0.0
+    for start in range(0, outputs.points, VECTOR_SIZE):
+        value, radius = _estimated_outputs(levels, start, outputs, cases)
+        targets, in_use = load(cases.targets, start), load(cases.in_use, start)
+        low, high = error_range(value, radius, targets, in_use)
+        least, most = least + low, most + high
+    return least - most * SUMMING, most + most * SUMMING
+
+
+@inline
+def _nmse_range(
+    levels: int, outputs: Outputs, cases: Cases, measure: Measure
+) -> tuple[float, float]:
+    """The root of `nmse` is a distance, so it moves no further than the outputs do.
+
+    With a line it is the sine of their angle with the targets, and their own spread is the unit.
+    """
+    values, points, sums, radii = cases.scratch[0], outputs.points, filled(0), filled(0)
+    for start in range(0, points, VECTOR_SIZE):
+        value, radius = _estimated_outputs(levels, start, outputs, cases)
+        in_use = load(cases.in_use, start)
+        value, radius = if_below(0, in_use, value, 0), if_below(0, in_use, radius, 0)
+        store(values, start, value)
+        sums, radii = sums + value, multiply_add(radius, radius, radii)
+    mean, spread, intercept, slope = total(sums) / points, measure.deviation, 0.0, 1.0
+    if measure.fits_line:
+        squares, products = filled(0), filled(0)
+        for start in range(0, points, VECTOR_SIZE):
+            centred = (load(values, start) - mean) * load(cases.in_use, start)
+            squares = multiply_add(centred, centred, squares)
+            products = multiply_add(centred, load(cases.targets, start) - measure.mean, products)
+        spread, slope = math.sqrt(total(squares) / points), total(products) / total(squares)
+        intercept = measure.mean - slope * mean
+    squares, unit = filled(0), 1 / measure.deviation
+    for start in range(0, points, VECTOR_SIZE):
+        miss = multiply_add(load(values, start), slope, intercept) - load(cases.targets, start)
+        miss = miss * load(cases.in_use, start) * unit
+        squares = multiply_add(miss, miss, squares)
+    root = math.sqrt(total(squares) / points)
+    offsets = 2 + abs(mean) / spread + abs(measure.mean) * unit  # they magnify all rounding
+    doubt = (
+        math.sqrt(total(radii) / points + TINY) / spread + 8 * ROUNDING * offsets + root * SUMMING
+    )
+    if not (root < 1e10 and spread < 1 / ROOT_OF_TINY):  # or errors may be capped, or sums overflow
+        return 0.0, math.inf
+    misfit = 2 * SUMMING * offsets  # of a line with rounded sums, at right angles to the rest
+    least, most = max(root - doubt, 0.0), root + doubt
+    return least * least - misfit * misfit, most * most + misfit * misfit
+
+
+@inline
+def _exact_error(
+    levels: int, outputs: Outputs, cases: Cases, measure: Measure | None, parts: np.ndarray
+) -> float:
     values = outputs.rows[cases.steps[levels].row]
     for level in range(levels - 1, -1, -1):
         step, result = cases.steps[level], cases.scratch[level % 2]
         a, b = (outputs.rows[step.row], values) if step.slot else (values, outputs.rows[step.row])
         apply(step.operation, a, b, result, outputs.points)
         values = result
-    values, line = values[: outputs.points], cases.line
-    if cases.fits_line:
-        line = _least_squares_line(values, cases.targets, cases.mean)
-    return _summed_error(values, cases.targets, line, cases.deviation, parts)
+    values, line, deviation = values[: outputs.points], fit.UNSCALED, 0.0
+    if measure is not None:
+        line, deviation = measure.line, measure.deviation
+        if measure.fits_line:
+            line = _least_squares_line(values, cases.targets, measure.mean)
+    return _summed_error(values, cases.targets, line, deviation, parts)

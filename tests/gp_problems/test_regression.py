@@ -1,6 +1,7 @@
 """Errors, scaling and printed formulas, against NumPy, SciPy and SymPy."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import sympy
 from deap import gp
 from scipy import stats
 
+from examples.selection import tournament
 from gp_problems import costs
 from gp_problems.cases import CaseTable
 from gp_problems.catalogue import configure, evolver, make_engine, megabytes
@@ -119,3 +121,22 @@ def test_the_engines_agree_on_the_most_rows_and_expect_them_to_fit_in_2_gb():
     compiled, deap = (evolver("regression", settings, name)(1) for name in ("compiled", "deap"))
     assert compiled == deap
     assert megabytes("regression", settings | {"population": 1000, "generations": 50}) < 2000
+
+
+@pytest.mark.parametrize("linear_scaling", [False, True])
+@pytest.mark.parametrize(("unit", "offset"), [(1, 0), (1, 1e9), (1e-140, 0), (1e12, 0)])
+def test_estimating_nmse_changes_no_individuals_error(linear_scaling, unit, offset):
+    def errors_seen(reads_case_errors):
+        def selection(population, count, rng):
+            if reads_case_errors:  # from the next generation on, nothing is estimated
+                assert len(population.case_errors)
+            seen.append(population.errors.tolist())
+            return tournament(population, count, rng)
+
+        seen, cases = [], table(1, rows=51)
+        cases = replace(cases, values=cases.values * unit + offset)
+        settings = {**TODAY, "cases": cases, "functions": ALL_FUNCTIONS, "selection": selection}
+        evolver("regression", settings | {"linear_scaling": linear_scaling}, "compiled")(1)
+        return seen
+
+    assert errors_seen(False) == errors_seen(True)
