@@ -47,7 +47,7 @@ properties:
         properties:
           <<: *of_fixed_bank
           version: &version { type: [string, number] }
-          inputs: &inputs { type: array, items: { type: string } }
+          inputs: &texts { type: array, items: { type: string } }
           until: &until
             type: object
             additionalProperties: false
@@ -57,6 +57,9 @@ properties:
               decided: &of_grid { type: [boolean, string, array], items: { type: string } }
               margin: { type: number, minimum: 0.001, exclusiveMaximum: 1 }
               alpha: { type: number, minimum: 0.000000001, maximum: 0.5 }
+          repeatable: { type: boolean }
+          harmless: *texts
+          programs: { type: boolean }
           shared_seeds: *of_grid
           grid: &grid
             type: object
@@ -73,22 +76,35 @@ properties:
     propertyNames: { type: string, pattern: '^\w[\w.+=-]{0,59}\Z' }
     additionalProperties:
       if: { required: [function] }
-      else: *of_problem
-      then:
+      then: &of_program
         type: object
         additionalProperties: false
         if: *has_a_rule
         else: *has_runs
         properties:
           function: { type: string, pattern: '^\w+(\.\w+)*:\w+\Z' }
-          version: *version
-          inputs: *inputs
-          runs: *runs
-          until: *until
-          shared_seeds: *of_grid
-          settings: { type: object }
-          grid: *grid
-          history: { type: boolean }
-          seconds_per_run: *seconds
+          <<: &for_any_program
+            version: *version
+            inputs: *texts
+            repeatable: { type: boolean }
+            harmless: *texts
+            runs: *runs
+            until: *until
+            shared_seeds: *of_grid
+            settings: { type: object }
+            grid: *grid
+            history: { type: boolean }
+            seconds_per_run: *seconds
+      else:
+        if: { required: [command] }
+        then:
+          <<: *of_program
+          properties:
+            <<: *for_any_program
+            command: { type: string }
+            success: { type: string }
+            exit_codes: { type: array, minItems: 1, items: { type: integer } }
+            timeout: *seconds
+        else: *of_problem
 
   summary: {} # success_rates/workflow/config.py puts the options of `summarize` here

@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 from typing import Any
 
+from success_rates.experiments.hooks import HOOKS
+
 MOST_CELLS = 2_000
 LONGEST_NAME = 160  # bytes; file systems allow 255, and shard folders add to a name
 
@@ -23,8 +25,9 @@ def cells(
     if size > MOST_CELLS:
         raise ValueError(f"grid has {size:,} cells, and the limit is {MOST_CELLS:,}")
     spelt = {setting: list(map(_in_file_name, levels)) for setting, levels in grid.items()}
-    if of_problem and "selection" in grid:  # mine:select is easier to find as mine.select
-        spelt["selection"] = [_in_file_name(str(s).replace(":", ".")) for s in grid["selection"]]
+    for hook in HOOKS:
+        if of_problem and hook in grid:  # mine:select is easier to find as mine.select
+            spelt[hook] = [_in_file_name(str(level).replace(":", ".")) for level in grid[hook]]
     for setting, levels in grid.items():
         spellings = spelt[setting]
         for place, level in enumerate(levels):

@@ -5,6 +5,7 @@ Every mistake in a configuration is found here, before anything is planned.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ import yaml
 from gp_problems.catalogue import PROBLEMS
 from success_rates.experiments.grid import MOST_CELLS
 from success_rates.experiments.planned_banks import PlannedBank, banks_of, scaled
+from success_rates.experiments.versions import reading_once
 from success_rates.logs.options import SummaryOptions, schema_for_banks
 from success_rates.stats.stopping import MAX_RUNS
 from success_rates.workflow import layout
 from success_rates.workflow.config_file import read_yaml, typed
 
 MOST_SHARDS = 20_000  # of one bank; Snakemake would take minutes to plan more
+KINDS = ("problem", "function", "command")  # of a study's entry
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Config:
     shard_size: int | None
     shard_minutes: float | None
 
-    @property
+    @cached_property
     def banks(self) -> dict[str, PlannedBank]:
         return {bank.name: bank for banks in self.entries.values() for bank in banks}
 
@@ -43,13 +46,14 @@ class Config:
 def load_config(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None = None) -> Config:
     """The defaults, then `files`, then `overrides`. Raises a ValueError that names the mistake."""
     given: dict[str, Any] = {}
-    for layer in (*map(_read, (layout.DEFAULTS, *files)), overrides or {}):
+    for layer in (*map(read_yaml, (layout.DEFAULTS, *files)), overrides or {}):
         given = _merged(given, layer)
     config = typed(given)
     _check_schema(config)
     is_study = "study" in config
     folders = [path.resolve() for path in (*(file.parent for file in files), Path())]
-    entries = _entries(config, "study" if is_study else "experiments", folders)
+    with reading_once():
+        entries = _entries(config, "study" if is_study else "experiments", folders)
     if "summary" in config and not is_study:
         raise ValueError("config: summary is for a study: list your experiments under `study`")
     uses_archive = config["archive"] and not is_study
@@ -65,15 +69,6 @@ def load_config(files: Sequence[Path] = (), overrides: Mapping[str, Any] | None 
         shard_size=config.get("shard_size"),
         shard_minutes=config.get("shard_minutes"),
     )
-
-
-def _read(path: Path) -> dict[str, Any]:
-    config = read_yaml(path)
-    if typed(config.pop("__use_yte__", False)):  # a template, which only Snakemake can fill in
-        from snakemake.common.configfile import load_configfile
-
-        return load_configfile(path)
-    return config
 
 
 def _merged(earlier: Any, later: Any) -> Any:
@@ -92,12 +87,24 @@ def _check_schema(config: dict[str, Any]) -> None:
         return
     where = ".".join(map(str, error.absolute_path))
     message = error.message
-    if error.validator == "additionalProperties":
+    is_entry = len(error.absolute_path) == 2 and error.absolute_path[0] == "study"
+    kinds = (
+        [kind for kind in KINDS if kind in error.instance]
+        if is_entry and isinstance(error.instance, dict)
+        else None
+    )
+    if kinds is not None and len(kinds) != 1:
+        message = f"give exactly one of {', '.join(KINDS)}"
+    elif error.validator == "additionalProperties":
         known = error.schema["properties"]
         unknown = next(key for key in error.instance if key not in known)
-        message = f"unknown key {unknown!r}: choose from {', '.join(known)}"
+        message = f"unknown key {unknown!r}"
+        message += f" for a {kinds[0]}" if kinds else ""
+        message += f": choose from {', '.join(known)}"
         if where == "experiments":
             message += ", or list your own under `study`"
+    elif error.validator == "type" and error.validator_value == "array":
+        message = f"give a list, such as [{error.instance}]"
     elif error.validator == "maxProperties":
         message = f"it lists more than {error.validator_value} experiments"
     elif error.validator == "pattern" and where == "study":
@@ -114,8 +121,8 @@ def _entries(
     names: set[str] = set()
     for name, entry in config[section].items():
         try:
-            if section == "experiments" and name in PROBLEMS:
-                _check_is_the_papers(name, entry)
+            if section == "experiments" and name in PROBLEMS and entry["problem"] != name:
+                raise ValueError(f"problem must stay {name}: list other experiments under `study`")
             if "continues" in entry:
                 (first,) = entries[entry["continues"]]
                 banks = [replace(first, name=name, runs=scaled(entry["runs"], config["scale"]))]
@@ -131,11 +138,6 @@ def _entries(
         if len(names) > MOST_CELLS:
             raise ValueError(f"config: {section} has more than {MOST_CELLS:,} cells in all")
     return entries
-
-
-def _check_is_the_papers(name: str, entry: Mapping[str, Any]) -> None:
-    if entry["problem"] != name:
-        raise ValueError(f"problem must stay {name}: list other experiments under `study`")
 
 
 def _check_size(bank: PlannedBank, config: Mapping[str, Any]) -> None:

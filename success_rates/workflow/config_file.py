@@ -52,6 +52,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         cause, line = error.problem, error.problem_mark and error.problem_mark.line + 1
         if error.context_mark is not None:
             cause = f"{cause} ({error.context} from line {error.context_mark.line + 1})"
+        if line and re.match(r"\s*(command|success):", [*text.splitlines(), ""][line - 1]):
+            cause = f"{cause}: put the text in single quotes"
         raise ValueError(f"{path}, line {line}: {cause}") from error
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
@@ -60,17 +62,24 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return config
 
 
-def typed(given: Any, place: tuple[str, ...] = (), of_function: bool = False) -> Any:
+def typed(given: Any, place: tuple[str, ...] = (), kind: str = "problem") -> Any:
     """A configuration, or its part at `place`, with numbers, truth values and text told apart."""
     if isinstance(given, list):
-        return [typed(item, place, of_function) for item in given]
+        return [typed(item, place, kind) for item in given]
     if isinstance(given, Mapping):
-        of_function |= len(place) == 2 and "function" in given
-        return {str(key): typed(v, (*place, str(key)), of_function) for key, v in given.items()}
+        if len(place) == 2:
+            kind = next((key for key in ("function", "command") if key in given), kind)
+        return {str(key): typed(v, (*place, str(key)), kind) for key, v in given.items()}
+    is_users = kind != "problem" and place[2] in ("settings", "grid")  # and their own business
     if isinstance(given, yaml.ScalarNode):
+        if is_users and kind == "command":  # the program gets `no` and `1.10` as they were typed
+            number = parse_value(given.value)
+            return (
+                number if str(number) == given.value and type(number) is not bool else given.value
+            )
         given = given.value if given.value and _is_name(place) else _value(given)
-    if _is_name(place) or (of_function and place[2] in ("settings", "grid")):
-        return given  # a function's settings are its own business
+    if _is_name(place) or is_users:
+        return given
     value = parse_value(given)  # `--config` leaves `no` and every nested value as text
     if isinstance(value, float) and math.isnan(value):
         return "nan"  # as a number it would slip through every limit of the schema
@@ -79,7 +88,9 @@ def typed(given: Any, place: tuple[str, ...] = (), of_function: bool = False) ->
 
 def _is_name(place: tuple[str, ...]) -> bool:
     match place:
-        case ("archive_folder",) | ("study", _, "function" | "inputs" | "version"):
+        case ("archive_folder",):
+            return True
+        case ("study", _, "function" | "command" | "success" | "inputs" | "version" | "harmless"):
             return True
         case ("summary", option) if option in _SUMMARY:
             return "string" in _SUMMARY[option]["type"]
