@@ -6,5 +6,4 @@ jobs: 200
 local-cores: 2
 retries: 2 # the second attempt asks for twice the memory and time, the third for three times
 keep-going: true
-show-failed-logs: true
 latency-wait: 60

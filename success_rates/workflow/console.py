@@ -1,65 +1,66 @@
-"""A line on the console for each finished job, in place of Snakemake's dozen.
+"""A line on the console for each job that ends, in place of Snakemake's dozen.
 
 Its own log, in `.snakemake/log/`, still has everything, and so has the console with `--verbose`.
 """
 
 import logging
-from collections.abc import Callable
+import re
+from pathlib import Path
 from typing import Any
 
 from snakemake.logging import ColorizingTextHandler, logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
-LONGEST_LINE = 300  # Snakemake lists a failed job's inputs and command in full
-_ROUTINE_EVENTS = (
-    LogEvent.WORKFLOW_STARTED,
-    LogEvent.RUN_INFO,
-    LogEvent.RESOURCES_INFO,
-    LogEvent.JOB_STARTED,
-)
-_ROUTINE_MESSAGES = (
-    "Select jobs",
-    "Removing temporary",
-    "Touching output",
-    "Using shell",
-    "Config file",
-    "Rules claiming",
-    "Cleaning up SLURM log",
+_ROUTINE_EVENTS = ("workflow_started", "run_info", "resources_info", "job_started")
+_ROUTINE_MESSAGE = re.compile(
+    "Select jobs|Removing (temporary|output)|Touching output|Using shell|Config file|Rules claiming"
+    "|Cleaning up SLURM log|Updating checkpoint|DAG of jobs will|Complete log|Elapsed time"
+    "|Shutting down|Exiting because|RuleException:\n(CalledProcess|Job)Error"  # the job said why
 )
 
 
 class Progress(logging.Formatter):
     """Both the filter and the formatter of Snakemake's console."""
 
-    def __init__(self, usual: logging.Formatter, closing_line: Callable[[], str]) -> None:
+    def __init__(self, usual: Any, workflow: Any, page: str) -> None:
         super().__init__()
-        self._usual, self._closing_line = usual, closing_line
+        self._usual, self._workflow, self._page = usual, workflow, page
         self._messages: dict[int, str] = {}
-        self._last_finished = ""
-        self._all_done = False
+        self._last_finished, self._is_interrupted = "", False
 
     def filter(self, record: Any) -> bool:
         event, text = getattr(record, "event", None), str(record.msg)
+        self._is_interrupted |= text.startswith("Terminating processes on user request")
         if event == LogEvent.JOB_INFO:
             self._messages[record.jobid] = record.rule_msg or f"Finishing {record.rule_name}"
         elif event == LogEvent.JOB_FINISHED:
             self._last_finished = self._messages.get(record.job_id, text)
-        elif event == LogEvent.PROGRESS:
-            self._all_done = record.done == record.total
-            return True
-        elif not self._all_done or not text.startswith(("Complete log", "Elapsed time")):
-            return event not in _ROUTINE_EVENTS and not text.startswith(_ROUTINE_MESSAGES)
+        elif not self._is_interrupted or record.levelno < logging.ERROR:
+            return event not in _ROUTINE_EVENTS and not _ROUTINE_MESSAGE.match(text)
         return False
 
     def format(self, record: Any) -> str:
-        if getattr(record, "event", None) == LogEvent.PROGRESS:
+        event = getattr(record, "event", None)
+        if event == LogEvent.JOB_ERROR:
+            return self._failure(record)
+        if event == LogEvent.PROGRESS:
             line = f"[{record.done}/{record.total}] {self._last_finished}"
-            return f"{line}\n{self._closing_line()}" if self._all_done else line
+            return f"{line}\n{self._closing_line()}" if record.done == record.total else line
         text = self._usual.format(record)
-        if text.startswith("Nothing to be done"):
-            return f"{text}\n{self._closing_line()}"
-        lines = text.splitlines()
-        return "\n".join(s if len(s) <= LONGEST_LINE else f"{s[:LONGEST_LINE]} …" for s in lines)
+        return f"{text}\n{self._closing_line()}" if text.startswith("Nothing to be done") else text
+
+    def _failure(self, record: Any) -> str:
+        lines = [f"Failed: {self._messages.get(record.jobid, record.rule_name)}", record.rule_msg]
+        # What a cluster job says does not reach this console by itself.
+        if record.rule_name == "evolve" and self._workflow.non_local_exec:
+            log = Path(record.log[0])
+            said = log.read_text("utf-8") if log.exists() else ""
+            lines += re.findall(r"error: .*?(?=\n[^\n]* in detail:)", said, re.DOTALL)[:1]
+        return "\n".join(filter(None, [*lines, *(f"  see {path}" for path in record.log)]))
+
+    def _closing_line(self) -> str:
+        has_page = any(self._page in job.output for job in self._workflow.dag.jobs)
+        return f"Open {self._page}" if has_page else "The files are in results/"
 
 
 def show_progress(workflow: Any, page: str) -> None:
@@ -67,13 +68,8 @@ def show_progress(workflow: Any, page: str) -> None:
     settings = workflow.output_settings
     if settings.dryrun or settings.verbose or settings.printshellcmds or workflow.remote_exec:
         return
-
-    def closing_line() -> str:
-        has_page = any(page in job.output for job in workflow.dag.jobs)
-        return f"Open {page}" if has_page else "The files are in results/"
-
     for handler in logger.handlers:
         if isinstance(handler, ColorizingTextHandler):
-            progress = Progress(handler.formatter, closing_line)
+            progress = Progress(handler.formatter, workflow, page)
             handler.addFilter(progress)
             handler.setFormatter(progress)
