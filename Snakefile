@@ -4,6 +4,7 @@
 #
 # docs/workflow.md lists the targets and the configuration.
 
+import os
 import sys
 
 from snakemake.utils import min_version
@@ -14,6 +15,7 @@ from success_rates.workflow.bank_plan import BankPlan, bank_files
 from success_rates.workflow.config import load_config
 from success_rates.workflow.console import show_progress
 from success_rates.workflow.job import job_command
+from success_rates.workflow.local_pool import run_in_pool
 from success_rates.workflow.shard_plan import ShardPlan
 from success_rates.workflow.slurm import mend_job_states, take_names_as_typed
 
@@ -36,8 +38,7 @@ except ValueError as error:
     sys.exit(2)
 
 PAGE = str(layout.SUMMARY / "summary.html" if settings.is_study else layout.REPORT)
-# Every rule hands its request to the one program that runs jobs.
-RUN_JOB = f"printf %s {{params.request:q}} | {job_command()} {{log:q}}"
+JOB_COMMAND = job_command()
 
 show_progress(workflow, PAGE)
 take_names_as_typed(workflow)
@@ -52,9 +53,14 @@ rule all:
         PAGE,
 
 
+# One job makes all of an entry's banks, so one file stands for them: a missing one, if there is any.
+# Snakemake's planning grows with the square of the files asked for.
 rule banks:
     input:
-        bank_files(settings, *(settings.entries if settings.is_study else PROBLEMS)),
+        [
+            min(bank_files(settings, entry), key=os.path.exists)
+            for entry in (settings.entries if settings.is_study else PROBLEMS)
+        ],
 
 
 include: "workflow/rules/banks.smk"

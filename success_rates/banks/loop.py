@@ -40,9 +40,6 @@ class RunLoop:
                 return gaps
             self._labels = [shards.labels(runs) for shards, runs in needs]
 
-    def evolve(self, workers: Workers, watch: Watch = iter, shard_size: int | None = None) -> None:
-        evolve([self], workers, watch=watch, shard_size=shard_size)
-
     def show_look(self) -> None:
         if isinstance(self._rule, RaceRule):
             self._rule.show_look([shards.experiment for shards in self.experiments], self._labels)

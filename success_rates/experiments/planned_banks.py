@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.grid import cells
+from success_rates.experiments.hooks import HOOKS
 from success_rates.experiments.races import RaceRule
 from success_rates.stats.stopping import MAX_RUNS, FixedRuns, Rule, StoppingRule
 
@@ -42,6 +43,7 @@ class PlannedBank:
             return min(self.runs, int(15 / self.race.margin**2))
         return self.runs
 
+    @cached_property
     def as_json(self) -> dict[str, Any]:
         """All that decides the bank."""
         return {key: value for key, value in asdict(self).items() if key != "seconds_per_run"}
@@ -107,14 +109,20 @@ def _name_apart_from(
 
 
 def _experiment(entry: Mapping[str, Any], settings: dict[str, Any], **given: Any) -> Experiment:
-    given["history"] = entry.get("history", False)
-    code = {key: entry[key] for key in ("version", "inputs") if key in entry}
+    def stated(*keys: str) -> dict[str, Any]:
+        return {key: entry[key] for key in keys if key in entry}
+
+    given |= stated("history", "programs", "success", "exit_codes", "timeout")
+    code = stated("version", "inputs", "repeatable", "harmless")
     if "function" in entry:
         return Experiment.of_function(entry["function"], settings, **given, **code)
-    selections = entry.get("grid", {}).get("selection", [])
-    if any(":" in str(level) for level in selections) and ":" not in str(settings["selection"]):
-        # A built-in selection in a grid with the user's own has no use for the latter's options.
-        code, settings = {}, {k: v for k, v in settings.items() if not k.startswith("selection.")}
+    if "command" in entry:
+        return Experiment.of_command(entry["command"], settings, **given, **code)
+    # Where a grid sets a built-in operator against the user's, the options are the latter's alone.
+    for hook in HOOKS:
+        if ":" in str(entry.get("grid", {}).get(hook)) and ":" not in str(settings[hook]):
+            settings = {key: v for key, v in settings.items() if not key.startswith(f"{hook}.")}
+            code = code if any(":" in str(settings.get(other)) for other in HOOKS) else {}
     return Experiment.of_problem(entry["problem"], settings, **given, **code)
 
 

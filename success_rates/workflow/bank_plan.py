@@ -1,5 +1,10 @@
 """Where the banks of each entry come from: the archive, or shards."""
 
+from itertools import count
+from typing import Any
+
+from snakemake.exceptions import IncompleteCheckpointException
+
 from success_rates.banks.archive import Archive
 from success_rates.workflow import layout
 from success_rates.workflow.config import Config
@@ -25,22 +30,35 @@ class BankPlan:
         return entry in self._archived_digests
 
     def request(self, entry: str) -> Request:
-        banks = [bank.as_json() for bank in self.config.entries[entry]]
+        banks = [bank.as_json for bank in self.config.entries[entry]]
         if not self.is_archived(entry):
             return Request(f"{JOBS}.merge", {"banks": banks}, f"banks/{entry}")
         source = {"folder": str(self.config.archive), "sha256": self._archived_digests[entry]}
         return Request(f"{JOBS}.unarchive", {"banks": banks, "source": source}, f"banks/{entry}")
 
-    def merge_inputs(self, entry: str) -> list[str]:
-        return [*self.shard_plan.receipts(entry), *self.request(entry).inputs()]
+    def evolved(self, entry: str, next_round: Any) -> list[str]:
+        """The receipts that the entry's shards wait for. `next_round` is a checkpoint."""
+        if not self.shard_plan.on_cluster():
+            return self.shard_plan.receipts(entry)
+        for number in count():
+            try:
+                next_round.get(entry=entry, number=number)
+            except IncompleteCheckpointException:
+                if self.shard_plan.receipts(entry, number):
+                    raise
+                break
+        return []
+
+    def inputs(self, entry: str, next_round: Any) -> list[str]:
+        request = self.request(entry)
+        if self.is_archived(entry):
+            return request.inputs()
+        receipts = self.evolved(entry, next_round) or self.shard_plan.checks([entry], request)
+        return [*receipts, *request.inputs()]
 
     def archive_request(self) -> Request:
-        banks = [bank.as_json() for bank in self.config.banks.values()]
+        banks = [bank.as_json for bank in self.config.banks.values()]
         return Request(f"{JOBS}.archive", {"banks": banks}, "archive")
-
-    def archive_inputs(self) -> list[str]:
-        receipts = (r for entry in self.config.entries for r in self.shard_plan.receipts(entry))
-        return [*dict.fromkeys(receipts), *self.archive_request().inputs()]
 
 
 def bank_files(config: Config, *entries: str) -> list[str]:

@@ -1,9 +1,9 @@
-"""Run one job of the workflow: `python -m success_rates.workflow.job LOG [OPTION=NUMBER ...]`.
+"""Run a job with its own log. As a program, it evolves: `python -m ….job LOG CORES MINUTES`.
 
-Standard input holds the request as JSON. The options, such as the cores, change no result. Progress
-goes to the log; warnings and errors go to the console as well.
+Standard input then holds the request as JSON. The cores and the minutes change no result.
 """
 
+import atexit
 import gc
 import importlib
 import json
@@ -36,13 +36,16 @@ def job_command() -> str:
     return shlex.join(["env", *variables, sys.executable, "-P", "-m", __name__])
 
 
-def main(log_file: str, *options: str) -> None:
-    gc.set_threshold(100_000)  # collecting garbage during the imports would slow a short job
+def main(log_file: str, cores: str, minutes: str) -> None:
+    prepare_process()
+    options = {"cores": int(cores), "minutes": int(minutes)}
+    sys.exit(0 if run_logged(sys.stdin.read(), log_file, options) else 1)
+
+
+def prepare_process() -> None:
+    gc.set_threshold(100_000)  # collecting garbage would slow the imports, and Numba's compiling
+    atexit.register(gc.freeze)  # and the way out
     stop_at_once_on_ctrl_c()
-    numbers = {key: int(value) for key, value in (option.split("=") for option in options)}
-    succeeded = run_logged(sys.stdin.read(), log_file, numbers)
-    gc.freeze()  # and so would collecting it on the way out
-    sys.exit(0 if succeeded else 1)
 
 
 def run_logged(request_text: str, log_file: str, options: dict[str, int]) -> bool:

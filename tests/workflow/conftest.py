@@ -157,9 +157,9 @@ def make_banks(tmp_path, monkeypatch):
                 continue
             for receipt in shards.receipts(entry):
                 key, part = Path(receipt).relative_to(layout.RECEIPTS).parts
-                run(shards.request(SimpleNamespace(key=key, part=part)), cores=cores)
+                run(shards.request(SimpleNamespace(key=key, part=part)), cores=cores, minutes=0)
                 evolved.append(part)
-            run(banks.request(entry).text, latency=0)
+            run(banks.request(entry).text)
         return evolved
 
     return make

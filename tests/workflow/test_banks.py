@@ -88,6 +88,14 @@ def test_200_small_cells_share_a_few_cluster_jobs_and_a_large_one_is_cut(make_ba
     assert jobs(runs=1800) == 4 * 3
 
 
+def test_a_rounds_jobs_stay_the_same_while_they_store_their_runs(make_banks):
+    plan = ShardPlan(load_config(overrides=CONFIG), on_cluster=lambda: True)
+    submitted = plan.receipts("a", 0)
+    make_banks(CONFIG | {"scale": 0.6})
+    assert plan.receipts("a", 0) == submitted
+    assert [Path(receipt).name for receipt in plan.receipts("a", 1)] == ["15-19+1", "20-24+1"]
+
+
 def test_a_smaller_half_width_goes_on_from_the_same_runs(make_banks):
     def study(half_width, **more):
         entry = {**SMALL, "until": {"half_width": half_width}, **more}
@@ -116,7 +124,7 @@ def test_an_archive_is_made_used_and_left_aside(make_banks, tiny_paper):
     make_banks(tiny_paper)
     config = load_config(overrides=tiny_paper)
     request = BankPlan(config, ShardPlan(config, on_cluster=lambda: False)).archive_request()
-    run_job(requests.Request(**json.loads(request.text)), {"latency": 0})
+    run_job(requests.Request(**json.loads(request.text)), {})
     evolved = {name: read_bank(layout.bank_path(name)).table for name in config.banks}
 
     kept = tiny_paper | {"archive_folder": "results/archive"}

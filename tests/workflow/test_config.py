@@ -9,6 +9,7 @@ from success_rates.workflow.config import load_config
 from success_rates.workflow.shard_plan import ShardPlan
 
 OWN = "function: 'json:dumps', runs: 5"
+ECHO = "command: 'echo {seed}', runs: 5"
 
 
 @pytest.fixture
@@ -37,7 +38,17 @@ def configured(tmp_path):
         ("experiments: {ant: {settings: {populaton: 5}}}", "ant has no setting 'populaton'"),
         ("experiments: {ant: {grid: {population: [5]}}}", "unknown key 'grid'"),
         ("study: {a: {problem: ant, rnus: 5}}", "study.a: unknown key 'rnus'"),
-        ("study: {a: {runs: 5}}", "study.a: 'problem' is a required"),
+        ("study: {a: {runs: 5}}", "study.a: give exactly one of problem, function, command"),
+        (f"study: {{a: {{{OWN}, command: echo}}}}", "study.a: give exactly one of"),
+        (f"study: {{a: {{{OWN}, timeout: 5}}}}", "unknown key 'timeout' for a function"),
+        (f"study: {{a: {{{OWN}, programs: yes}}}}", "unknown key 'programs' for a function"),
+        (f"study: {{a: {{{OWN}, repeatable: seldom}}}}", "repeatable: 'seldom' is not of type"),
+        (f"study: {{a: {{{OWN}, harmless: scipy==1.15}}}}", r"list, such as \[scipy==1.15\]"),
+        (f"study: {{a: {{{ECHO}, exit_codes: 10}}}}", r"exit_codes: give a list, such as \[10\]"),
+        (f"study: {{a: {{{ECHO}, timeout: 1m}}}}", "timeout: '1m' is not of type 'number'"),
+        (f"study: {{a: {{{ECHO}, success: '('}}}}", "study.a: .*success"),
+        ("study:\n  a:\n    command: {solver} {seed}", "line 3: .*put the text in single quotes"),
+        ('study:\n  a:\n    success: "\\d+"', "line 3: .*put the text in single quotes"),
         ("study: {a: {problem: ant}}", "study.a: 'runs' is a required"),
         ("study: {../a: {problem: ant, runs: 5}}", "'../a' must do as a file name"),
         ("study: {a: {function: mine.py, runs: 5}}", "not of the form module:function"),
@@ -45,7 +56,7 @@ def configured(tmp_path):
         (f"study: {{a: {{{OWN}, inputs: [absent.csv]}}}}", "inputs: there is no .*absent.csv"),
         (f"study: {{a: {{{OWN}, grid: {{day: [2020-01-01]}}}}}}", "JSON cannot hold"),
         ("study: {a: {problem: ant, until: {half_width: 3}}}", "until.half_width: 3 is greater"),
-        ("study: {a: {problem: ant, runs: 5, grid: {steps: 5}}}", "steps: 5 is not of type 'array"),
+        ("study: {a: {problem: ant, runs: 5, grid: {steps: 5}}}", "steps: give a list"),
         ("study: {a: {problem: ant, runs: 5, grid: {steps: [5, 0]}}}", "steps must be"),
         ("study: {a: {problem: ant, runs: 5, grid: {steps: [5, 5.0]}}}", "the level 5 twice"),
         *[
@@ -111,8 +122,40 @@ study:
 """).banks
     assert list(banks) == ["a+selection=tournament", "a+selection=picks.select"]
     usual, own = (bank.experiment for bank in banks.values())
-    assert (usual.user_function, "selection.share" in usual.settings) == (None, False)
-    assert (own.user_version, own.settings["selection.share"]) == ("version 1.10", 0.5)
+    assert (usual.user_code, "selection.share" in usual.settings) == (None, False)
+    assert own.protocol.endswith("version 1.10")
+    assert own.settings["selection.share"] == 0.5
+
+
+def test_each_hook_has_its_options_only_in_the_cells_where_it_is_the_users(configured, tmp_path):
+    (tmp_path / "ops.py").write_text("def cross(a, b, rng, share): ...\ndef pick(p, n, rng): ...")
+    banks = configured("""
+study:
+  a:
+    problem: ant
+    runs: 5
+    programs: true
+    repeatable: false
+    settings: {selection: "ops:pick", initial_depth: [2, 4]}
+    grid: {crossover: [subtree, "ops:cross"], crossover.share: [0.5]}
+""").banks
+    assert list(banks) == [f"a+crossover={c}+crossover.share=0.5" for c in ("subtree", "ops.cross")]
+    experiments = [bank.experiment for bank in banks.values()]
+    assert [each.settings.get("crossover.share") for each in experiments] == [None, 0.5]
+    assert [(each.programs, each.repeatable) for each in experiments] == [(True, False)] * 2
+
+
+def test_a_command_gets_its_settings_as_they_were_typed(configured):
+    (bank,) = configured("""
+study:
+  a:
+    command: echo {seed} {luby} {release} {steps} {mask} {noise} {restarts}
+    success: 10
+    runs: 5
+    settings: {luby: no, release: 1.10, steps: 1e6, mask: 010, noise: 0.5, restarts: 3}
+""").banks.values()
+    assert list(bank.experiment.settings.values()) == ["no", "1.10", "1e6", "010", 0.5, 3]
+    assert bank.experiment.identity["command"]["success"] == "10"
 
 
 def test_the_summary_takes_every_option_for_banks_with_names_as_typed(configured):
@@ -127,10 +170,9 @@ def test_at_least_is_scaled_like_the_runs(configured):
     assert bank.stopping_rule.looks == (300, 327, 393)
 
 
-def test_json_and_templates_serve_as_well(configured):
+def test_json_serves_as_well(configured):
     expected = configured("seed: 12")
     assert configured('{\n\t"seed": 12\n}', "mine.json") == expected
-    assert configured("__use_yte__: true\nseed: ?3 * 4") == expected
 
 
 def test_values_that_the_command_line_leaves_as_text_mean_the_same():
@@ -178,7 +220,26 @@ def test_a_cluster_job_is_given_time_to_spare(engine):
     manifest = json.loads((Path(config.archive) / "manifest.json").read_text())["banks"]
     for name, bank in config.banks.items():
         size = min(costs.shard_size(bank, config, on_cluster=True), manifest[name]["runs"])
-        minutes = costs.minutes_to_ask_for(costs.seconds(bank, engine, range(size)))
+        minutes = costs.minutes_to_ask_for([bank], range(size), [], config, attempt=1)
         slower = 100 if engine == "deap" else 1  # and usually several times more
         measured = slower * manifest[name]["cpu_seconds"] / manifest[name]["runs"] * size / 60
         assert measured < minutes < 24 * 60, name
+
+
+@pytest.mark.parametrize(
+    ("entry", "minutes"),
+    [
+        # Five to start, and one run more for the check.
+        (f"{ECHO}, timeout: 60", [5 + 6, 2 * 11]),
+        (f"{ECHO}, timeout: 600, seconds_per_run: 4", [5 + 20, 2 * 25]),
+        (f"{ECHO}, timeout: 10800", [5 + 360, 2 * 365]),
+        (
+            "function: 'json:dumps', grid: {n: [1, 2, 3]}, until: {decided: yes, margin: 0.05}",
+            [240] * 2,
+        ),
+    ],
+)
+def test_a_request_follows_from_the_time_limit_and_is_capped(configured, entry, minutes):
+    config = configured(f"study: {{a: {{{entry}}}}}")
+    banks = config.entries["a"]
+    assert [costs.minutes_to_ask_for(banks, None, banks, config, n) for n in (1, 2)] == minutes

@@ -4,6 +4,8 @@ The faults strike one after another in one folder, each time after a further sha
 """
 
 import os
+import re
+import shutil
 import signal
 import subprocess
 from pathlib import Path
@@ -11,8 +13,18 @@ from pathlib import Path
 import psutil
 import pytest
 
+from success_rates.banks.format import read_bank
+from success_rates.workflow import layout
+
 BANK = "results/banks/a.parquet"
 FIXED = {"problem": "ant", "runs": 10, "settings": {"population": 20}}
+HANGS = """import pathlib, time
+def run(seed, settings, run):
+    if run == 12:
+        pathlib.Path("hanging").touch()
+        time.sleep(600)
+    return True
+"""
 
 
 def working_on_a_later_shard(project, snakemake):
@@ -27,7 +39,7 @@ def working_on_a_later_shard(project, snakemake):
                 words = child.cmdline()
             except psutil.Error:
                 continue
-            if "success_rates.workflow.job" in words and not words[-2].endswith(tuple(stored)):
+            if "success_rates.workflow.job" in words and not words[-3].endswith(tuple(stored)):
                 return child
         return None
 
@@ -50,7 +62,7 @@ def test_ctrl_c_a_killed_worker_and_a_killed_snakemake(new_project, make_banks):
 
     snakemake = project.start(BANK)
     working_on_a_later_shard(project, snakemake).kill()
-    assert project.finish(snakemake).status != 0
+    assert "Failed: Evolving runs" in project.finish(snakemake).output
     kept = times(project) | kept
 
     snakemake = project.start(BANK)
@@ -68,6 +80,27 @@ def test_ctrl_c_a_killed_worker_and_a_killed_snakemake(new_project, make_banks):
     assert times(project).items() > kept.items()
     make_banks(config | {"shard_size": 100})
     assert project.bank("a").read_bytes() == Path(BANK).read_bytes()
+
+
+def test_ctrl_c_stores_the_finished_runs_and_reads_as_no_failure(new_project):
+    project = new_project({"study": {"a": {"function": "mine:run", "runs": 20}}})
+    (project.folder.parent / "mine.py").write_text(HANGS)
+    snakemake = project.start()
+    project.wait_for((project.folder / "hanging").exists)
+    os.killpg(snakemake.pid, signal.SIGINT)
+    outcome = project.finish(snakemake)
+    assert outcome.status != 0
+    assert not re.search("Failed|Exception|Traceback", outcome.output), outcome.output
+    assert sum(read_bank(shard).runs for shard in project.shard_files()) == 12
+
+
+def test_a_job_of_the_pool_that_fails_says_why_and_no_more(new_project, tmp_path):
+    shutil.copy(layout.ARCHIVE / "manifest.json", tmp_path)
+    outcome = new_project({"archive_folder": str(tmp_path)}).attempt("results/banks/ant.parquet")
+    assert outcome.status != 0
+    assert "restore the archive" in outcome.output
+    assert "Failed: Checking ant from the archive\n  see results/logs/banks/ant" in outcome.output
+    assert "Exception" not in outcome.output
 
 
 def test_runs_until_precise_that_are_killed_give_the_undisturbed_bank(new_project, make_banks):

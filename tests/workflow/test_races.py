@@ -120,7 +120,7 @@ def test_the_race_is_the_same_on_one_core_and_on_two_after_kill_9(new_project, m
 def test_a_race_takes_every_core(new_project):
     project = new_project(study(seconds_per_run=0.001))
     shutil.copy("coins.py", project.folder.parent)
-    assert "cores=5" in project.run("banks", "--dry-run", "--printshellcmds", cores=5).output
+    assert ".log 5 0 " in project.run("banks", "--dry-run", "--printshellcmds", cores=5).output
 
 
 def test_decide_shows_its_looks_on_a_terminal_and_goes_on_from_its_folder():

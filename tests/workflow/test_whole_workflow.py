@@ -137,8 +137,8 @@ def test_editing_the_analysis_remakes_what_uses_it_and_evolves_nothing(finished,
 
 
 def test_editing_the_snakefile_and_its_rules_remakes_nothing(finished, edit):
-    edit("Snakefile", "printf %s", "printf  %s")
-    edit("workflow/rules/banks.smk", " cores=", "  cores=")
+    edit("Snakefile", "rule all:", "# edited\nrule all:")
+    edit("workflow/rules/banks.smk", "printf %s", "printf  %s")
     assert "Nothing to be done" in finished.run().output
 
 

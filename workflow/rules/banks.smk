@@ -6,7 +6,7 @@ rule evolve:
     input:
         shard_plan.inputs,
     output:
-        receipt=temp(touch("results/.receipts/{key}/{part}")),
+        receipt=temp("results/.receipts/{key}/{part}"),
     log:
         "results/logs/shards/{key}/{part}.log",
     threads: shard_plan.threads
@@ -16,65 +16,63 @@ rule evolve:
     params:
         request=shard_plan.request,
         message=shard_plan.message,
+        minutes=lambda wildcards, resources: resources.runtime if shard_plan.on_cluster() else 0,
     message:
         "{params.message}"
     shell:
-        RUN_JOB + " cores={threads}"
+        # The job writes its own receipt. With touch(), Snakemake would, even for one that vanished.
+        "printf %s {params.request:q} | {JOB_COMMAND} {log:q} {threads} {params.minutes}"
+        " && touch {output:q}"
+
+
+checkpoint next_round:
+    """On a cluster: once these jobs have ended, further ones are planned for what is still missing."""
+    input:
+        lambda wildcards: shard_plan.receipts(wildcards.entry, int(wildcards.number)),
+        lambda wildcards: bank_plan.request(wildcards.entry).inputs(),
+    output:
+        temp(touch("results/.rounds/{entry}/{number}")),
+    localrule: True
+    message:
+        "Looking at the stored runs of {wildcards.entry}"
 
 
 for entry in settings.entries:
-    if bank_plan.is_archived(entry):
+    is_archived = bank_plan.is_archived(entry)
 
-        rule:
-            name:
-                f"unarchive_{entry}"
-            input:
-                bank_plan.request(entry).inputs,
-            output:
-                bank_files(settings, entry),
-            log:
-                f"results/logs/banks/{entry}.log",
-            # The first compiles the engine for the rest, while the targets without a bank are made.
-            priority: 3 if entry == "ant" else 1 if entry in PROBLEMS else 0
-            localrule: True
-            resources:
-                mem_mb=600,
-                runtime=5,
-            params:
-                request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
-            message:
-                f"Checking {entry} from the archive"
-            shell:
-                RUN_JOB
-
-    else:
-
-        rule:
-            name:
-                f"merge_{entry}"
-            input:
-                lambda wildcards, entry=entry: bank_plan.merge_inputs(entry),
-            output:
-                bank_files(settings, entry),
-            log:
-                f"results/logs/banks/{entry}.log",
-            localrule: True
-            resources:
-                mem_mb=600,
-                runtime=5,
-            params:
-                request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
-                latency=lambda wildcards: getattr(workflow.execution_settings, "latency_wait", 0),
-            message:
-                f"Merging the shards of {entry}"
-            shell:
-                RUN_JOB + " latency={params.latency}"
+    rule:
+        name:
+            f"unarchive_{entry}" if is_archived else f"merge_{entry}"
+        input:
+            lambda wildcards, entry=entry: bank_plan.inputs(entry, checkpoints.next_round),
+        output:
+            bank_files(settings, entry),
+        log:
+            f"results/logs/banks/{entry}.log",
+        # The longest checks come first, and compile the engine for the rest.
+        priority: is_archived * {"ant": 4, "regression": 3}.get(entry, int(entry in PROBLEMS))
+        localrule: True
+        resources:
+            mem_mb=600,
+            runtime=5,
+        params:
+            request=lambda wildcards, entry=entry: bank_plan.request(entry).text,
+        message:
+            f"Checking {entry} from the archive"
+            if is_archived
+            else f"Merging the shards of {entry}"
+        run:
+            run_in_pool(params.request, log[0], workflow)
 
 
 rule archive:
     """Evolves every bank, and lays them out with a manifest as data/banks has them."""
     input:
-        lambda wildcards: bank_plan.archive_inputs(),
+        [
+            lambda wildcards, e=entry: bank_plan.evolved(e, checkpoints.next_round)
+            for entry in settings.entries
+        ],
+        lambda wildcards: bank_plan.archive_request().inputs(),
     output:
         directory("results/archive"),
     log:
@@ -85,8 +83,7 @@ rule archive:
         runtime=5,
     params:
         request=lambda wildcards: bank_plan.archive_request().text,
-        latency=lambda wildcards: getattr(workflow.execution_settings, "latency_wait", 0),
     message:
         "Archiving the banks"
-    shell:
-        RUN_JOB + " latency={params.latency}"
+    run:
+        run_in_pool(params.request, log[0], workflow)

@@ -3,7 +3,6 @@
 layout.use_the_papers_packages()
 
 from figures.workflow.plan import TargetPlan, outputs
-from success_rates.workflow.local_pool import run_in_pool
 
 target_plan = TargetPlan(settings)
 

@@ -23,6 +23,8 @@ rule summary:
         rules.banks.input,
         page_inputs("success_rates.workflow.summary_job"),
         summary_request.inputs,
+        # The cells of a single entry are checked before they are merged.
+        lambda wildcards: shard_plan.checks(shard_plan.entries_that_share_code, summary_request),
     output:
         update(multiext("results/summary/summary", ".html", ".csv", ".md", ".tex")),
         update(multiext("results/summary/comparisons", ".csv", ".md", ".tex")) if HAS_PAIRS else [],
@@ -37,5 +39,5 @@ rule summary:
         request=lambda wildcards: summary_request.text,
     message:
         "Summarizing the study"
-    shell:
-        RUN_JOB
+    run:
+        run_in_pool(params.request, log[0], workflow)
