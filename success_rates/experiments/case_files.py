@@ -34,8 +34,6 @@ def read(problem: str, path: str) -> CaseTable:
     from success_rates.tables.numbers import read_numbers  # pandas is slow to import
 
     table = read_numbers(Path(path), MOST_ROWS[problem])
-    if table.warnings:
-        raise ValueError(table.warnings[0])
     first = table.values[0].tolist()
     if not table.names and len(first) > 2 and first == list(range(len(first))):
         raise ValueError(

@@ -1,13 +1,12 @@
 """Files in, one table of runs out. Start at `reading.read_runs`, which takes these steps.
 
-1. `options` is what the user said, and `files` finds the files.
-2. A module in `formats` parses each file into a `schema.Log`: its runs and their steps.
-3. `grouping` joins the logs into a `schema.Study`, and `judging` decides which runs succeeded.
-4. `checks` refuses runs that are repeated, incomplete or not as many as expected, and `doubts`
-   words the warnings. `tabulating` fills the `RunTable`.
+1. `files` finds the files, and a module in `formats` parses each into a `Log`: its steps, and
+   what its format declares. Nothing after that asks which format it was.
+2. `study` joins the logs into one frame of steps, and `judging` decides which runs succeeded.
+3. `checks` refuses runs that are repeated or incomplete, and `tabulating` fills the `RunTable`.
 
-Names and options decide what a run is. Where they leave it open, a format records what it assumed,
-and that is a warning until the user settles it, with `--rows` or `--expect`.
+Names and options decide what a cell means, and values may only veto. A doubt that could change a
+count is a refusal, which names the option that settles it.
 """
 
 from success_rates.logs.options import SummaryOptions

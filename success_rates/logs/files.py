@@ -1,164 +1,123 @@
-"""Which files are read, and which of those under a folder may be left aside."""
+"""The files that paths, folders and patterns with wildcards stand for."""
 
+import glob
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
-from success_rates.banks.format import Bank
-from success_rates.logs.formats import indexes
-from success_rates.logs.formats.bank import is_bank_file, read_banks
-from success_rates.logs.formats.by_content import JSON_SUFFIXES, read_file
-from success_rates.logs.formats.columns import NothingSelectedError, selected
-from success_rates.logs.options import SummaryOptions
-from success_rates.logs.schema import Log
-from success_rates.tables.text import MOST_BYTES, STANDARD_INPUT, NoRunsError, check_limit, suffix
-from success_rates.wording import count, some
+from success_rates.logs.columns import comparable, names_a_run
+from success_rates.logs.formats.indexes import is_index
+from success_rates.logs.options import SummaryOptions, fixed_part
+from success_rates.tables.text import MOST_BYTES, STANDARD_INPUT, Origin, check_limit, suffix
+from success_rates.wording import listing
 
 MOST_FILES = 100_000
 LOG_SUFFIXES = (".csv", ".tsv", ".txt", ".stat", ".log", ".out", ".dat", ".parquet")
 # Beside logs, such files mostly hold settings or a copy of the results.
-OTHER_SUFFIXES = (*JSON_SUFFIXES, ".xlsx")
-Left = dict[Path, ValueError]  # the files that gave no run, and why
+OTHER_SUFFIXES = (".json", ".jsonl", ".ndjson", ".xlsx")
+CHOOSE = "choose the logs with wildcards, as in 'runs/{algorithm}/{run}/log.csv'"
+LOST_RUN = f"If a run crashed there, repeat it; if not, move the folder away, or {CHOOSE}"
+_WILDCARD = re.compile(r"\{([^\W\d]\w*)(?:,((?:[^{}]|\{[0-9,]*\})+))?\}|\*")
 
 
-class Found(NamedTuple):
-    logs: list[Log]
-    notes: list[str]
-    warnings: list[str]
+def find_files(given: list[Path], options: SummaryOptions) -> list[Origin]:
+    found: dict[Path, Origin] = {}
+    for source in given:
+        root = fixed_part(source)
+        for path, wildcards in (
+            {source: {}} if root == source else _matches(source, options)
+        ).items():
+            for file in _logs_under(path, options) if path.is_dir() else [path]:
+                origin = origin_of(file, options, wildcards)
+                origin.places.update({"root": root.resolve()} if root != source else {})
+                if (earlier := found.setdefault(file.resolve(), origin)) is not origin:
+                    raise ValueError(f"{file} is given twice, also as {earlier.name}")
+        if len(found) > MOST_FILES:
+            raise ValueError(f"there are more files than the limit of {MOST_FILES:,}")
+    return list(found.values())
 
 
-def read_sources(sources: list[Path | Bank], options: SummaryOptions) -> Found:
-    given = [source for source in sources if isinstance(source, Path)]
-    unread: Left = {}
-    files = [file for path in given for file in _files_to_read(path, options, unread)]
-    _check_files(files, len(sources) - len(given))
-    listings = indexes.read_indexes(files)
-    files = indexes.with_listed_files(files, listings)
-    # A bank that is no file gets a name here, under which to keep its logs.
-    banks: dict[Path, Path | Bank] = {file: file for file in files if is_bank_file(file)}
-    unstored = {Path(f"bank {n}"): own for n, own in enumerate(sources, 1) if isinstance(own, Bank)}
-    of_banks = read_banks(banks | unstored, options)
-    read: dict[Path, list[Log]] = {}
-    left: Left = {}
-    for file in [*files, *unstored]:
-        try:
-            logs = of_banks.get(file) or read_file(file, listings, options)
-            read[file] = [_selected(log, options) for log in logs]
-        except ValueError as error:
-            is_aside = isinstance(error, NoRunsError) and file not in given
-            if not (is_aside or options.folder_per_run or isinstance(error, NothingSelectedError)):
-                raise
-            left[file] = error.with_traceback(None)
-    notes, warnings = [], []
-    if unselected := [file for file in left if isinstance(left[file], NothingSelectedError)]:
-        notes.append(
-            f"--where leaves nothing of {count(len(unselected), 'file')}, such as {unselected[0]}"
-        )
-    if options.folder_per_run:
-        warnings += _check_run_folders(read, left, given)
-    if not read:
-        likeliest = max(
-            left, key=lambda f: (f in unselected, suffix(f) in (".csv", ".tsv")), default=None
-        )
-        raise (
-            left[likeliest] if likeliest else ValueError("the indexes that were given list no runs")
-        )
-    aside = {file: error for file, error in left.items() if file not in unselected}
-    if options.folder_per_run:  # which has made sure that no run is lost
-        alien = [file for file in aside if isinstance(aside[file], NoRunsError)]
-        notes += [_left_aside(alien)] if alien else []
-        aside = {file: error for file, error in aside.items() if file not in alien}
-    else:
-        _refuse_logs_among(aside, read)
-    if aside := aside | unread:
-        warnings.append(f"{_left_aside(list(aside))}. {next(iter(aside.values()))}")
-    return Found([log for logs in read.values() for log in logs], notes, warnings)
+def origin_of(file: Path, options: SummaryOptions, wildcards: dict[str, str]) -> Origin:
+    if file == STANDARD_INPUT:
+        return Origin("standard input")
+    if not file.is_file():
+        raise ValueError(f"{file} {'is not a regular file' if file.exists() else 'does not exist'}")
+    check_limit(f"{file} is larger than", file.stat().st_size, MOST_BYTES, "bytes")
+    folder = file.parent.resolve()
+    above = folder.parent if options.folder_per_run else folder
+    places = {"file": folder / file.name, "folder": above}
+    return Origin(str(file), file, places=places, wildcards=wildcards)
 
 
-def _selected(log: Log, options: SummaryOptions) -> Log:
-    is_filtered = options.where and log.counts is None
-    return log.of_runs(selected(log.runs, options)) if is_filtered else log
+def _matches(pattern: Path, options: SummaryOptions) -> dict[Path, dict[str, str]]:
+    """The paths that fit a pattern and `--where`, each with the values of its wildcards."""
+    allowed = {name: set(map(comparable, given)) for name, given in options.conditions.items()}
+
+    def fitting(pattern: Path) -> dict[Path, dict[str, str]]:
+        parts = map(glob.escape, _WILDCARD.split(pattern.as_posix())[::3])
+        greedy, lazy = (_regex(pattern.as_posix(), anything) for anything in ("[^/]+", "[^/]+?"))
+        found = {}
+        for path in sorted(map(Path, glob.glob("*".join(parts))), key=_natural_order):  # noqa: PTH207
+            if (match := greedy.fullmatch(path.as_posix())) and (other := lazy.fullmatch(match[0])):
+                if (values := match.groupdict()) != other.groupdict():
+                    advice = "say what a wildcard may hold, as in {algorithm,[^_]+}"
+                    raise ValueError(f"{path} could be {values} or {other.groupdict()}: {advice}")
+                if all(comparable(values[n]) in allowed[n] for n in values.keys() & allowed):
+                    found[path] = values
+        return found
+
+    if not (found := fitting(pattern)):
+        raise ValueError(f"no file matches {pattern}{' and --where' if allowed else ''}")
+    # Where each run has a folder, one without its log is a run that would be lost.
+    filled = {path.parent for path in found}
+    for folder, values in fitting(pattern.parent).items():
+        is_of_run = any(map(names_a_run, values)) or not _WILDCARD.search(pattern.name)
+        if (is_of_run or options.folder_per_run) and folder.is_dir() and folder not in filled:
+            advice = "if not, move it away, or narrow the wildcard, as in {run,[0-9]+}"
+            raise ValueError(
+                f"{folder} has no {pattern.name}. If a run crashed there, repeat it; {advice}"
+            )
+    return found
 
 
-def _left_aside(files: list[Path]) -> str:
-    names = some(list(dict.fromkeys(file.name for file in files)))
-    return f"left aside {count(len(files), 'file')}: {names}"
+def _regex(pattern: str, anything: str) -> re.Pattern[str]:
+    """As in Snakemake, {name,regex} limits a wildcard, and one that comes twice has one value."""
+    pieces, seen = _WILDCARD.split(pattern), set()
+    regex = re.escape(pieces[0])
+    for name, limit, text in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        group = f"(?P={name})" if name in seen else f"(?P<{name}>{limit or anything})"
+        regex += (group if name else anything.replace("+", "*")) + re.escape(text)
+        seen.add(name)
+    try:
+        return re.compile(regex)
+    except re.error as error:
+        raise ValueError(f"{pattern} has a wildcard with a faulty limit ({error.msg})") from None
 
 
-def _refuse_logs_among(aside: Left, read: dict[Path, list[Log]]) -> None:
-    """A file that is named like the logs, but for its numbers, is a run's log and no side file."""
-    patterns = {re.sub(r"[0-9]+", "0", file.name) for file in read} if aside else set()
-    for file, error in aside.items():
-        if re.sub(r"[0-9]+", "0", file.name) in patterns:
-            raise error
+def _logs_under(folder: Path, options: SummaryOptions) -> list[Path]:
+    files = _files_under(folder)
+    logs = [file for file in files if suffix(file) in LOG_SUFFIXES or is_index(file)]
+    if options.folder_per_run or not logs:
+        logs += [file for file in files if suffix(file) in OTHER_SUFFIXES and not is_index(file)]
+    if not logs:
+        known = listing(LOG_SUFFIXES + OTHER_SUFFIXES)
+        raise ValueError(f"{folder} holds no file with one of the endings {known}")
+    return logs
 
 
-def _files_to_read(path: Path, options: SummaryOptions, unread: Left) -> list[Path]:
-    if path == STANDARD_INPUT or not path.is_dir():
-        return [path]
-    endings = {file: suffix(file) for file in _files_under(path)}
-    wanted = set(LOG_SUFFIXES)
-    if options.folder_per_run or not wanted & set(endings.values()):
-        wanted |= set(OTHER_SUFFIXES)
-    files = []
-    for file, ending in endings.items():
-        if re.search(r"\.[0-9]+\.old$", file.name):  # what `run` has replaced
-            continue
-        is_copy = file.suffix == ".gz" and file.with_suffix("") in endings
-        if (ending in wanted or indexes.is_index(file)) and not is_copy:
-            files.append(file)
-        elif not (ending in indexes.COMPANION_SUFFIXES and file.with_suffix(".dat") in endings):
-            unread[file] = ValueError(f"To have a file such as {file} read, name it")
-    if not files:
-        known = ", ".join(LOG_SUFFIXES + OTHER_SUFFIXES)
-        raise ValueError(f"{path} holds no file that ends in {known}")
-    return files
-
-
-def _check_files(files: list[Path], banks: int) -> None:
-    if not 1 <= len(files) + banks <= MOST_FILES:
-        raise ValueError(f"there must be from 1 to {MOST_FILES:,} files, not {len(files):,}")
-    seen: dict[Path, Path] = {}
-    for file in files:
-        if file != STANDARD_INPUT:
-            if not file.is_file():
-                problem = "is not a regular file" if file.exists() else "does not exist"
-                raise ValueError(f"{file} {problem}")
-            check_limit(f"{file} is larger than", file.stat().st_size, MOST_BYTES, "bytes")
-        if (real := file.resolve()) in seen:
-            raise ValueError(f"{file} is given twice, also as {seen[real]}: its runs would repeat")
-        seen[real] = file
-
-
-def _check_run_folders(read: dict[Path, list[Log]], left: Left, given: list[Path]) -> list[str]:
-    """Move copies of a run from `read` to `left`, and see that no run's folder goes without one."""
-    logged = {file.parent.resolve(): file for file in read if suffix(file) not in OTHER_SUFFIXES}
-    for file in [file for file in read if suffix(file) in OTHER_SUFFIXES]:
-        if file.parent.resolve() in logged:
-            left[file] = NoRunsError(f"{read.pop(file)[0].origin.name} lies beside a log")
-    logged = {file.parent.resolve(): file for file in read}
-    above = {parent for folder in logged for parent in folder.parents}
-    if nested := above & logged.keys():
-        raise ValueError(
-            f"{logged[min(nested)]} has runs, and so has a folder beneath it. With "
-            "--folder-per-run, name only the runs' own logs, as in logs/*/*/stats.tsv"
-        )
-    # The likeliest to be the log is named as logs are elsewhere, or is damaged and not just alien.
-    names = {file.name for file in read}
-    for file in sorted(left, key=lambda f: (f.name not in names, isinstance(left[f], NoRunsError))):
-        folder = file.parent.resolve()
-        is_around_runs = folder in above or logged.keys() & {folder, *folder.parents}
-        if not (is_around_runs or isinstance(left[file], NothingSelectedError)):
-            problem = "gives no run, and with --folder-per-run it must"
-            raise ValueError(f"{file.parent} {problem}: {left[file]}")
-    known = {*logged, *above, *(file.parent.resolve() for file in left)}
-    roots = {path.resolve() for path in given}
-    searched = {folder.parent for folder in logged if roots & set(folder.parents)}
-    beside = sorted(folder for parent in searched for folder in parent.glob("[!.]*/"))
-    empty = [folder for folder in beside if folder.resolve() not in known]
-    problem = "had no log; a run that crashed before it wrote one is not counted"
-    return [f"{count(len(empty), 'folder')}, such as {folder}, {problem}" for folder in empty[:1]]
+def check_run_folders(given: list[Path], logs: list[Path], errors: dict[Path, ValueError]) -> None:
+    """Under --folder-per-run, every folder at the depth of the runs' must have given a run."""
+    folders = {log.parent for log in logs}
+    above = {parent for folder in folders for parent in folder.parents}
+    if nested := above & folders:
+        raise ValueError(f"{min(nested)} has runs, and so has a folder beneath it: {CHOOSE}")
+    for root in given:
+        depths = {len(f.relative_to(root).parts) for f in folders if root in f.parents}
+        for folder in sorted(f for depth in depths for f in root.glob("[!.]*/" * depth)):
+            is_known = folder in above or folders & {folder, *folder.parents}
+            if not (is_known or folder.is_symlink()):
+                cause = "".join(f"{e}. " for file, e in errors.items() if file.parent == folder)
+                raise ValueError(f"{folder} gives no run. {cause}{LOST_RUN}")
 
 
 def _files_under(folder: Path) -> list[Path]:

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from success_rates.logs.schema import Log, Study
+from success_rates.logs.log import Declared
+from success_rates.logs.study import Study
 
 
 class Rule(NamedTuple):
@@ -17,67 +18,56 @@ class Rule(NamedTuple):
     budget: float | None = None
     unit: str | None = None  # of the budget
 
-    @property
-    def best(self) -> str:
-        return "max" if self.maximize else "min"
-
     def is_met_by(self, fitness: Any) -> Any:
         """NaN meets no target."""
         return fitness >= self.target if self.maximize else fitness <= self.target
 
-    def in_time(self, steps: pd.DataFrame) -> pd.Series:
+    def in_time(self, steps: pd.DataFrame) -> Any:
         """The steps that are not known to lie beyond the budget."""
         if self.budget is None:
-            return pd.Series(True, steps.index)
-        return ~(steps[self.unit] > self.budget)
+            return np.ones(len(steps), bool)
+        return ~(steps[self.unit].to_numpy() > self.budget)
 
-    def in_words(self, log: Log) -> str:
+    def in_words(self, declared: Declared, last_generation: Any) -> str:
         """Completes "A run succeeds if ..."."""
-        if log.counts is not None:
-            return f"it is counted in {log.measure}"
-        limit = ""
+        when = declared.when.format(last=last_generation)
         if self.budget is not None and self.unit == "evaluations":
-            limit = f" within {self.budget:,.15g} evaluations"
+            when = f" within {self.budget:,.15g} {declared.cost_unit}"
         elif self.budget is not None:
-            limit = f" by generation {self.budget:.15g}"
-        elif log.shows_progress and not log.bank:
-            limit = f", in any {'generation' if 'generation' in log.steps else 'step'}"
-        is_at_end = not log.shows_progress or (log.bank and log.bank.is_judged_at_end)
-        has = "has" if is_at_end or self.budget is not None else "ever has"
-        if self.target is not None:
-            return (
-                f"it {has} {log.measure} {'≥' if self.maximize else '≤'} {self.target:.15g}{limit}"
-            )
-        if log.bank and not is_at_end:
-            return f"its bank records a success{limit}"
-        return f"it {has} a true label in column {log.measure}{limit}"
+            when = f" by generation {self.budget:.15g}"
+        if self.target is None:
+            return declared.judged + when
+        has = "ever has" if declared.has_progress and self.budget is None else "has"
+        return (
+            f"it {has} {declared.judged} {'≥' if self.maximize else '≤'} {self.target:.15g}{when}"
+        )
 
 
 def judge(study: Study, rule: Rule) -> pd.DataFrame:
     """A row for each run. `has_nan` says that it failed, and its fitness was NaN at some step."""
     steps, in_time = study.steps, rule.in_time(study.steps)
-    met = in_time & (
-        steps["label"] == 1 if rule.target is None else rule.is_met_by(steps["fitness"])
-    )
+    met = steps["label"] == 1 if rule.target is None else rule.is_met_by(steps["fitness"])
+    met = met.to_numpy(bool) & in_time
 
-    def of_steps(column: str, among: pd.Series, how: str) -> pd.Series:
-        is_unknown = not any(column in log.steps for log in study.logs)
-        if is_unknown:
-            return pd.Series(np.broadcast_to(np.nan, len(study.runs)), copy=False)
-        return study.per_run(steps[column] if among.all() else steps[column].where(among), how)
+    def among(rows: Any, reduction: np.ufunc, column: str) -> Any:
+        if not study.has(column):
+            return np.broadcast_to(np.nan, len(study.runs))
+        values = steps[column].to_numpy(float)
+        return study.per_run(reduction, values if rows.all() else np.where(rows, values, np.nan))
 
-    success, solved_after = study.per_run(met, "any"), of_steps("evaluations", met, "min")
+    success, solved_after = study.per_run(np.logical_or, met), among(met, np.fmin, "evaluations")
+    spent = among(in_time, np.fmax, "evaluations")
     if rule.budget is not None and rule.unit == "evaluations":
-        spent = pd.Series(np.fmin(study.per_run(steps["evaluations"], "max"), rule.budget))
-    else:
-        spent = of_steps("evaluations", in_time, "max")
-    has_nan = study.per_run(steps["fitness"].isna() & in_time, "any") & ~success
+        spent = np.fmin(study.per_run(np.fmax, steps["evaluations"]), rule.budget)
+    has_nan = study.per_run(np.logical_or, steps["fitness"].isna() & in_time) & ~success
     verdicts = {
         "success": success,
-        "success_generation": of_steps("generation", met, "min"),
+        "success_generation": among(met, np.fmin, "generation"),
         "success_evaluations": solved_after,
-        "evaluations": spent.mask(success, solved_after),
-        "best_fitness": of_steps("fitness", in_time, rule.best),
-        "has_nan": has_nan & study.of_logs(lambda log: "fitness" in log.steps),
+        "evaluations": np.where(success, solved_after, spent)
+        if study.has("evaluations")
+        else spent,
+        "best_fitness": among(in_time, np.fmax if rule.maximize else np.fmin, "fitness"),
+        "has_nan": has_nan & (rule.target is not None),
     }
     return pd.DataFrame(verdicts, copy=False)

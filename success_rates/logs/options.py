@@ -177,6 +177,9 @@ class SummaryOptions:
             "--where takes a column and a value, as in --where problem=ant": (
                 any("=" not in condition[1:] for condition in self.where)
             ),
+            "--grep takes a regular expression with named groups, as in 'best: (?P<best>\\S+)'": (
+                self.grep is not None and not _has_named_groups(self.grep)
+            ),
             "--anytime needs --paired, such as --paired run": self.anytime and not self.paired,
             f"--population must be a whole number from 1 to {MOST_POPULATION:,}": (
                 population is not None and not 1 <= population <= MOST_POPULATION
@@ -214,6 +217,13 @@ class SummaryOptions:
 
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
+
+
+def _has_named_groups(pattern: str) -> bool:
+    try:
+        return bool(re.compile(pattern).groupindex)
+    except re.error:
+        return False
 
 
 def fixed_part(path: Path) -> Path:

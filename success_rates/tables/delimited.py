@@ -12,7 +12,7 @@ from pyarrow import csv as arrow_csv
 
 from success_rates.tables.header import Header, is_comment, is_value, split, uncommented
 from success_rates.tables.sheet import Integers, Sheet
-from success_rates.tables.text import LONGEST_LINE, NoRunsError, Origin
+from success_rates.tables.text import LONGEST_LINE, RECIPE, NoTableError, Origin
 
 _RULE = r"[+|: ]*+[-=]{3}[-=+|: ]*+"  # as under the header of a printed table
 
@@ -35,7 +35,7 @@ def read_delimited(origin: Origin, data: bytes, header: Header, may_repeat: bool
     lines: Integers = filled.astype(np.int32) + line + 1
     del ends, filled  # as long as the table
     if not lines.size:
-        raise NoRunsError(f"{origin.at(line)}: there are no rows under the header")
+        raise NoTableError(f"{origin.at(line)}: there are no rows under the header")
     table = None
     # Arrow lets a stray quotation mark swallow rows, and does not see one that follows a space.
     if b'"' not in body or not (body.count(b'"') % 2 or (separator != " " and b' "' in body)):
@@ -52,7 +52,7 @@ def _only_rows(
 ) -> tuple[bytes, list[int]]:
     """The text with all other lines emptied, and the lines in which the header came again."""
     line, separator, names = header
-    place, repeats, comments = 0, [], []
+    place, repeats = 0, []
     # If no row is without a #, it belongs to the first cell, as in runs named #1, #2, ...
     has_comments = re.search(rb"\n[ \t]*[^#\s]", body)
 
@@ -68,10 +68,9 @@ def _only_rows(
                 advice = "to count it, delete the # or put its cell in quotation marks"
                 problem = "this could be a row or a comment. Delete the line to leave it out"
                 raise origin.error(line, f"{problem}; {advice}")
-            comments.append(line)
         elif len(known.intersection(cells)) > 1 and not "".join(names).isdigit():
-            problem = "this is a second header, with other columns"
-            raise origin.error(line, f"{problem}: give each table its own file")
+            problem = "this is a second header, of another table or of a summary"
+            raise origin.error(line, f"{problem}: give each table its own file, or {RECIPE}")
         elif any(cells) and not re.fullmatch(_RULE, text):
             return match[0]
         return b"\n"
@@ -79,10 +78,7 @@ def _only_rows(
     gap, name = rf'[ \t"{separator}]', "|".join(map(re.escape, known)) or "(?!)"
     # A comment, a line that starts with a column's name, one of separators alone, or a rule.
     suspect = rf"(?m)\n(?:{gap}*+(?:#|(?:{name})(?:{gap}|$)|$(?<!\n))|{_RULE}$).*"
-    rows = re.sub(suspect.encode(), sorted_out, body)
-    for first in comments[:1]:
-        origin.note(first, "comments among the rows were passed over")
-    return rows, repeats
+    return re.sub(suspect.encode(), sorted_out, body), repeats
 
 
 def _is_like_a_row(cells: list[str], header: Header) -> bool:
@@ -115,11 +111,10 @@ def _tidied(origin: Origin, body: bytes, header: Header) -> tuple[bytes, Integer
             if cells and (len(cells) < width or "".join(cells[size:]).strip()):
                 is_cut = line == header.line + body.count(b"\n")
                 raise origin.error(line, _misfit(len(cells), size, is_cut, is_first=not lines))
-            if header.line + reader.line_num > line + 1:
-                spanned = separator.join(cells).split("\n")
-                if {part.count(separator) + 1 for part in spanned} == {size}:
-                    problem = "quotation marks join lines that look like rows, and count as one"
-                    origin.warn(line, f"{problem}; if they are ditto marks, write the cells out")
+            spanned = separator.join(cells).split("\n")
+            if len(spanned) > 1 and {part.count(separator) + 1 for part in spanned} == {size}:
+                problem = "quotation marks join lines that look like rows"
+                raise origin.error(line, f"{problem}: if they are ditto marks, write the cells out")
             if cells:
                 writer.writerow((cells + [""] * size)[:size])
                 lines.append(line)

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from success_rates.tables.text import NoRunsError, Origin, quoted
+from success_rates.tables.text import NoTableError, Origin, quoted
+from success_rates.wording import some
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.integer[Any]]
@@ -24,6 +25,7 @@ Column = int | str | Path  # the number of a column, or else the value that all 
 SUCCESS_LABELS = ("1", "1.0", "1,0", "true", "yes", "success")
 FAILURE_LABELS = ("0", "0.0", "0,0", "false", "no", "failure")
 MISSING_CELLS = ("", "nan", "-nan", "na", "n/a", "none", "null", "-")
+BLANK_CELLS = ("", '"', "''", "〃", "”", "„")  # or ditto marks
 LARGEST_COUNT = 100_000_000
 LARGEST_EVALUATIONS = 10**15
 NUMBER = r"[+-]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)(e[+-]?[0-9]+)?|inf|infinity)|nan"
@@ -42,6 +44,7 @@ class Sheet:
     repeated_headers: Sequence[int] = ()  # their lines
     separator: str = ","
     facts: dict[str, str] = field(default_factory=dict)  # usable like columns
+    advice: str = ""  # ends a message about a column that cannot be read
 
     def __len__(self) -> int:
         return self.lines.size
@@ -52,9 +55,9 @@ class Sheet:
         return replace(self, columns=columns, lines=self.lines[rows])
 
     def find(self, name: str) -> int | None:
-        """The column with this name: exactly, or else whatever its case and punctuation."""
+        """The column with this name, whatever its case. One without a name goes by its number."""
         for matches in (
-            [name == other for other in self.names],
+            [name == (other or str(number)) for number, other in enumerate(self.names, 1)],
             [plain(name) == plain(other) != "" for other in self.names],
             [f"fitness.{name}".casefold() == other.casefold() for other in self.names],
         ):
@@ -68,31 +71,22 @@ class Sheet:
         return [column for name in names if (column := self.find(name)) is not None]
 
     def require(self, name: str) -> int:
-        column = self.find(name)
-        if column is None:
-            raise self.missing(f"there is no column {quoted(name)}")
+        if (column := self.find(name)) is None:
+            names = [*self.origin.wildcards, *self.facts, *self.names]
+            problem = f"there is no column {quoted(name)}. {offer(names)}{self.advice}"
+            raise NoTableError(f"{self.origin.at(self.header_line)}: {problem}")
         return column
 
-    def locate(self, name: str) -> Column:
-        """A fact, a column, or failing those the pseudo-column `file` or `folder`."""
-        if name in self.facts:
-            return self.facts[name]
-        if self.find(name) is None:
-            others: dict[str, Column] = {plain(fact): value for fact, value in self.facts.items()}
-            if plain(name) in (others := self.origin.places | others):
-                return others[plain(name)]
-        return self.require(name)
+    def lookup(self, name: str) -> Column | None:
+        """A wildcard, a fact, a column, or failing those `file` or `folder`."""
+        shared, column = self.facts | self.origin.wildcards, self.find(name)
+        if name in shared or column is not None:
+            return shared.get(name, column)
+        return {plain(key): v for key, v in (self.origin.places | shared).items()}.get(plain(name))
 
-    def missing(self, problem: str) -> NoRunsError:
-        names = [quoted(name) for name in (*self.facts, *self.names) if name]
-        if {plain(name) for name in self.names} - {""} == {"gen", "nevals"}:
-            problem += (
-                ". pandas leaves a DEAP logbook's chapters out: "
-                'export pd.DataFrame(logbook.chapters["fitness"]) instead'
-            )
-        offer = f"The columns are {', '.join(names[:30])}{', ...' if len(names) > 30 else ''}"
-        problem += f". {offer if names else 'Logs are grouped by their folder'}"
-        return NoRunsError(f"{self.origin.at(self.header_line)}: {problem}")
+    def locate(self, name: str) -> Column:
+        column = self.lookup(name)
+        return self.require(name) if column is None else column
 
     def describe(self, column: int) -> str:
         return f"column {quoted(self.names[column]) if self.names[column] else column + 1}"
@@ -121,10 +115,6 @@ class Sheet:
         text = self.cells(column).cast(pa.string())
         return text.fill_null("") if text.null_count else text
 
-    def row(self, row: int) -> list[str]:
-        single = self.take(slice(row % len(self), row % len(self) + 1))
-        return [single.text(column)[0].as_py() for column in range(len(self.names))]
-
     def levels(self, column: Column, *, complete: bool = True) -> tuple[Integers, list[Any]]:
         """The column's distinct values in order of appearance, and which of them each row has."""
         if not isinstance(column, int):
@@ -132,14 +122,19 @@ class Sheet:
         coded = pc.dictionary_encode(self.cells(column), "encode").combine_chunks()
         codes = coded.indices.to_numpy()
         levels = ["" if value is None else str(value) for value in coded.dictionary.to_pylist()]
-        if complete and "" in levels:
-            self.refuse(column, codes == levels.index(""), "every row needs a value there")
+        if complete and not set(levels).isdisjoint(BLANK_CELLS):
+            self.require_cells(column)
         return codes, levels
+
+    def require_cells(self, column: int) -> None:
+        is_blank = pc.is_in(self.text(column), pa.array(BLANK_CELLS)).to_numpy()
+        self.refuse(column, is_blank, "write its value out in every row")
 
     def labels(self, column: int) -> Flags:
         codes, levels = self.levels(column, complete=False)
         known = np.array([level.lower() in SUCCESS_LABELS + FAILURE_LABELS for level in levels])
-        self.refuse(column, ~known[codes], "a label is 1/0, true/false, yes/no or success/failure")
+        advice = f"name any other word for a success, as in --success {self.names[column]}=ok"
+        self.refuse(column, ~known[codes], f"a label is 1/0, true/false or yes/no; {advice}")
         return np.array([level.lower() in SUCCESS_LABELS for level in levels])[codes]
 
     def numbers(self, column: int) -> Floats:
@@ -194,10 +189,19 @@ class Sheet:
         if not rows.any():
             return
         row = int(rows.argmax())
-        found = f"holds {quoted(cell)}" if (cell := self.row(row)[column]) else "is empty"
+        found = f"holds {quoted(cell)}" if (cell := self.text(column)[row].as_py()) else "is empty"
         others = f" (and so on, {rows.sum():,} rows in all)" if rows.sum() > 1 else ""
-        problem = f"{self.describe(column)} {found}{others}: {reason}"
+        problem = f"{self.describe(column)} {found}{others}: {reason}{self.advice}"
         raise self.origin.error(self.lines[row], problem)
+
+
+def offer(names: Iterable[str]) -> str:
+    listed = [quoted(name) for name in names if name]
+    if {plain(name) for name in listed} == {"'gen'", "'nevals'"}:
+        return (
+            'pandas leaves DEAP\'s chapters out: export pd.DataFrame(logbook.chapters["fitness"])'
+        )
+    return f"The columns are {some(listed, 30)}" if listed else "Logs are grouped by their folder"
 
 
 def _from_pandas(values: pd.Series) -> pa.Array:

@@ -3,10 +3,11 @@
 import gzip
 import io
 import os
+import re
 import sys
 import zlib
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
@@ -19,10 +20,11 @@ MOST_LINES = 20_000_000
 HEAD_LINES = 200  # a header has to be among these
 LONGEST_LINE = 1_000_000
 STANDARD_INPUT = Path("-")
+RECIPE = 'build a DataFrame, as under "Anything else" in docs/formats.md'
 
 
-class NoRunsError(ValueError):
-    """A file has no runs of the kind asked for, as is to be expected of one beside a run's log."""
+class NoTableError(ValueError):
+    """A file or sheet has no table of the kind asked for, as is usual for one beside a log."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class Origin:
     name: str
     path: Path | None = None
     unit: str = "line"
-    folder_per_run: bool = False
+    places: dict[str, Any] = field(default_factory=lambda: {"file": "all", "folder": "all"})
+    wildcards: dict[str, str] = field(default_factory=dict)  # their values in its path
     notes: list[tuple[str, str]] = field(default_factory=list)  # where, and what
     warnings: list[tuple[str, str]] = field(default_factory=list)
 
@@ -48,23 +51,11 @@ class Origin:
     def warn(self, line: Any, problem: str) -> None:
         self.warnings.append((self.at(line), problem))
 
-    def incomplete(self, line: Any, problem: str, advice: str, is_allowed: bool) -> None:
-        """Refuse a log that may lack its end, or only warn of it under --allow-uneven."""
+    def incomplete(self, line: Any, problem: str, remedy: str, is_allowed: bool) -> None:
+        """Refuse a log that may lack a success, or only warn of it under --allow-uneven."""
         if not is_allowed:
-            raise self.error(line, f"{problem}. {advice}")
+            raise self.error(line, f"{problem}: {remedy}")
         self.warn(line, problem)
-
-    @cached_property
-    def folder(self) -> Path:
-        return self.path.parent.resolve() if self.path else Path()
-
-    @cached_property
-    def places(self) -> dict[str, Any]:
-        """The values of the pseudo-columns `file` and `folder`."""
-        if self.path is None:
-            return {"file": "all", "folder": "all"}
-        above = self.folder.parent if self.folder_per_run else self.folder
-        return {"file": self.folder / self.path.name, "folder": above}
 
 
 def quoted(text: str) -> str:
@@ -74,7 +65,7 @@ def quoted(text: str) -> str:
 
 def suffix(path: Path) -> str:
     """The ending that tells the format, which in runs.CSV.gz is ".csv"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return Path(re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", path.name.lower())).suffix
 
 
 def check_limit(subject: str, amount: int, limit: int, unit: str) -> None:
@@ -104,9 +95,9 @@ def read_text(origin: Origin) -> bytes:
     except UnicodeDecodeError:
         data = b"\0"
     if b"\0" in data:
-        raise NoRunsError(f"{origin.name} is not UTF-8 text: unpack it, or save it as CSV UTF-8")
+        raise NoTableError(f"{origin.name} is not UTF-8 text: unpack it, or save it as CSV UTF-8")
     if not data or data.isspace():
-        raise NoRunsError(f"{origin.name} is empty")
+        raise NoTableError(f"{origin.name} is empty: if it is the log of a run, repeat that run")
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

@@ -1,4 +1,4 @@
-"""Tables that are not plain text: DataFrames, Parquet, JSON and workbooks."""
+"""Tables that are not delimited text: DataFrames, Parquet, JSON, prose and workbooks."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ import warnings
 import zipfile
 import zlib
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ import pyarrow.parquet as pq
 
 from success_rates.tables import text as limits
 from success_rates.tables.sheet import Sheet
-from success_rates.tables.text import NoRunsError, Origin, check_limit, quoted
+from success_rates.tables.text import RECIPE, NoTableError, Origin, check_limit, quoted
 
 MOST_CELLS = 200_000_000
 MOST_WORKBOOK_CELLS = 20_000_000
@@ -28,7 +29,7 @@ MOST_WORKBOOK_BYTES = 500 * 10**6
 def frame_sheet(origin: Origin, frame: pd.DataFrame, first_row: int = 1) -> Sheet:
     """The columns and the levels of the index, as `to_csv` would write them."""
     if frame.empty:
-        raise NoRunsError(f"{origin.name} has no runs")
+        raise NoTableError(f"{origin.name} has no runs")
     columns = [(_name(label), column) for label, column in frame.reset_index(drop=True).items()]
     if frame.index.name is not None or not isinstance(frame.index, pd.RangeIndex):
         taken = {name for name, _ in columns}
@@ -81,8 +82,22 @@ def read_json(origin: Origin, data: bytes) -> Sheet:
         raise ValueError(f"{origin.name} is nested too deeply to be a table") from None
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
-            raise NoRunsError(f'{origin.at(number)}: a run is an object, such as {{"seed": 1}}')
-    return frame_sheet(origin, pd.json_normalize(records))
+            raise NoTableError(f'{origin.at(number)}: a run is an object, such as {{"seed": 1}}')
+    frame = pd.json_normalize(records)
+    lists = [name for name, cell in frame[:1].items() if any(isinstance(c, list) for c in cell)]
+    advice = f". {quoted(lists[0])} holds lists, which are not read: {RECIPE}" if lists else ""
+    return replace(frame_sheet(origin, frame), advice=advice)
+
+
+def matching_lines(origin: Origin, data: bytes, pattern: str) -> Sheet:
+    """A row for each line that matches, and a column for each named group."""
+    search = re.compile(pattern).search
+    lines = enumerate(data.decode().split("\n"), 1)
+    rows = {number: match.groupdict("") for number, line in lines if (match := search(line))}
+    if not rows:
+        raise NoTableError(f"{origin.name}: no line matches --grep, so its run would be lost")
+    table = pa.Table.from_pylist(list(rows.values()))
+    return Sheet(origin, table.column_names, table.columns, np.array(list(rows)))
 
 
 def worksheets(origin: Origin, path: Path, name: str | None) -> dict[str, bytes]:

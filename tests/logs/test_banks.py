@@ -3,9 +3,11 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from success_rates.banks.columns import HISTORY_COLUMN
 from success_rates.banks.format import Bank, read_bank, schema_of, write_bank
 
-FURTHER = ("evaluations", "start", "test_error", "generalizes")
+FURTHER = ("evaluations", "start", "test_error", "generalizes", "seconds", "timed_out")
+FURTHER += ("best_size", "size_by_generation")
 
 
 @pytest.fixture
@@ -47,7 +49,6 @@ def test_the_same_runs_twice_are_refused(read, bank):
 def test_other_settings_make_another_group(bank, counts):
     banks = [bank(size, settings={"population": size, "steps": 400}) for size in (50, 100)]
     assert list(counts(banks)) == ["ant (population=50)", "ant (population=100)"]
-    assert counts(banks, by=("steps",)) == {"400": (2, 4)}
 
 
 def test_a_target_judges_the_runs_again(read, bank):
@@ -67,26 +68,46 @@ def test_a_bank_of_labels_alone(read, bank):
         read(path, target=0)
 
 
-def test_groups_that_share_their_seeds_are_warned_of(read, bank):
-    larger = {"settings": {"population": 1000}}
-    (warning,) = read([bank("a"), bank("b", **larger)]).warnings
-    assert "not independent" in warning
-    assert not read([bank("a"), bank("c", seed=2, **larger)]).warnings
-    assert not read([bank("a"), bank("d", first_run=2, **larger)]).warnings
+def test_banks_that_share_their_seeds_are_marked_as_pairs(read, bank):
+    def streams(**other):
+        banks = [bank("a"), bank("b", settings={"population": 1000}, **other)]
+        return [about.get("shared_seeds") for (about,) in read(banks).groups.banks]
+
+    assert streams() == ["ant", "ant"]
+    assert streams(seed=2) == streams(first_run=2) == [None, None]
 
 
-def test_other_problems_or_versions_are_pooled_only_when_asked(read, bank, counts):
+def test_other_problems_or_versions_are_never_pooled(read, bank, counts):
     banks = [bank("a"), bank("b", seed=2, facts={"protocol": "version 2"})]
     assert list(counts(banks)) == ["ant (protocol=1)", "ant (protocol=version 2)"]
-    (warning,) = read(banks, by="problem").warnings
-    assert "pools banks that differ in protocol" in warning
+    with pytest.raises(ValueError, match="differ in protocol: add --by protocol"):
+        read(banks, by="problem")
+    assert len(counts(banks, by=("problem", "protocol"))) == 2
 
 
-def test_mixed_populations_have_none(read, bank):
-    table = read([bank("a"), bank("b", seed=2, settings={"population": 9})], by="problem")
-    assert table.groups.population.isna().all()
-    assert table.groups.mixed_populations.all()
-    assert "no effort" in table.warnings[0]
+def test_tasks_may_differ_in_their_settings(read, bank):
+    banks = [bank("a"), bank("b", seed=2, settings={"population": 9})]
+    table = read(banks, by="problem", tasks="population")
+    assert table.tasks[["task", "runs"]].to_numpy().tolist() == [["500", 2], ["9", 2]]
+    assert (table.groups.population.isna() & table.groups.mixed_populations).all()
+
+
+def test_sizes_are_measured_unasked(read, bank):
+    sizes = pa.array([[3, 5], [4, 6, 8]], HISTORY_COLUMN["best_by_generation"])
+    table = read(bank("a", best_size=[7, 9], size_by_generation=sizes))
+    assert table.measures.best_size.tolist() == [7, 9]
+    assert table.sizes.to_numpy()[2:].tolist() == [[1, 0, 4], [1, 1, 6], [1, 2, 8]]
+
+
+def test_seconds_are_the_time_where_there_is_no_other(read, bank):
+    nothing, facts = pa.nulls(2, pa.float64()), {"command": {"success": "SAT", "timeout": 2.5}}
+    columns = {"seconds": [0.75, 2.5], "timed_out": [False, True], "success_generation": nothing}
+    table = read(path := bank("a", settings={}, facts=facts, **columns))
+    assert (table.cost_unit, table.runs.evaluations.tolist()) == ("seconds", [0.75, 2.5])
+    assert (table.groups.timed_out[0], table.groups.budget_evaluations[0]) == (1, 2.5)
+    assert [read(path, budget=limit).groups.successes[0] for limit in (0.5, 1)] == [0, 1]
+    with pytest.raises(ValueError, match=r"before the budget of 2\.9"):
+        read(path, budget=2.9)
 
 
 def test_a_bank_without_its_metadata_is_no_ordinary_table(read, bank):
@@ -117,8 +138,11 @@ def test_a_functions_own_columns_give_time_and_groups(read, bank, counts):
     assert np.isnan(read(path, target=2).runs.evaluations).all()
 
 
-def test_a_stricter_target_than_the_runs_had_is_flagged(read, bank):
-    assert "no chance to meet a stricter target" in read(bank("a"), target=-1).warnings[0]
+def test_a_stricter_target_needs_runs_that_went_on(read, counts, bank):
+    with pytest.raises(ValueError, match="no chance to meet a stricter target"):
+        read(bank("a"), target=-1)
+    assert "stricter target" in read(bank("a"), target=-1, allow_uneven=True).warnings[0]
+    assert counts(bank("b", settings={"stop_at_success": False}), target=-1) == {"ant": (0, 2)}
 
 
 def test_cells_of_a_grid_mix_with_plain_experiments(read, bank):

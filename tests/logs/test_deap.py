@@ -45,7 +45,7 @@ def test_what_else_the_script_printed_is_passed_over(write, counts):
 def test_a_warning_comes_when_six_digits_decide(read, write, best, target, warns):
     book, printed = logbook([3.5, best, 0.5])
     warnings = read(write(printed), target=target).warnings
-    assert ["line 3: DEAP prints six digits" in warning for warning in warnings] == [True] * warns
+    assert ["keeps 6 digits" in warning for warning in warnings] == [True] * warns
     exported = read(write(pd.DataFrame(book).to_csv()), target=target)
     assert (exported.groups.iloc[0].successes, exported.warnings) == (best <= target, [])
 
@@ -63,9 +63,10 @@ def test_a_log_that_ends_before_the_others_is_refused(read, write, lines_kept):
         read([write(printed, "1.txt"), write(cut, "2.txt")], target=0)
 
 
-def test_a_cut_inside_the_last_number_is_flagged(read, write):
+def test_a_cut_inside_the_last_number_is_refused(read, write):
     printed = logbook([9.125, 0.125])[1]
-    assert "cut short" in read(write(printed.removesuffix("125\n")), target=0).warnings[0]
+    with pytest.raises(ValueError, match="cut short inside its last number"):
+        read(write(printed.removesuffix("125\n")), target=0)
     assert not read(write(str(logbook([9.125, 0.0])[0])), target=0).warnings
 
 

@@ -90,8 +90,8 @@ def out_stat(errors, closing=None):
 
 
 def test_a_failed_run_that_ends_early_is_suspect_despite_its_closing_block(read, write):
-    study = read([write(out_stat([3, 2, 1]), "1.stat"), write(out_stat([3]), "2.stat")], target=0)
-    assert "2.stat, line 3: the run that ends here stops at generation 0" in study.warnings[0]
+    with pytest.raises(ValueError, match=r"2\.stat, line 3: .* stops at generation 0"):
+        read([write(out_stat([3, 2, 1]), "1.stat"), write(out_stat([3]), "2.stat")], target=0)
 
 
 def test_the_closing_block_can_hold_the_only_success(read, write):

@@ -24,7 +24,8 @@ def test_logs_are_grouped_by_folder_in_natural_order(write, counts, tmp_path):
 def test_a_folder_for_each_run(read, write, counts, tmp_path):
     for name in ("a/seed1", "a/seed2", "b/seed1"):
         write(SOLVED, f"{name}/log.csv")
-    assert "--folder-per-run" in read(tmp_path, target=0).warnings[0]
+    with pytest.raises(ValueError, match="--folder-per-run"):
+        read(tmp_path, target=0)
     assert counts(tmp_path, target=0, folder_per_run=True) == {"a": (2, 2), "b": (1, 1)}
 
 
@@ -53,19 +54,46 @@ def test_a_file_given_twice_is_refused(read, write, tmp_path):
         read([write(TABLE), tmp_path])
 
 
-def test_runs_that_may_be_counted_twice_or_not_at_all_are_flagged(read, samples, write, tmp_path):
+def test_one_run_in_two_files_is_refused(read, samples, write, tmp_path):
     for name in ("ecj18_out.stat", "ecj18_short.stat"):
         write((samples / name).read_text(), name)
-    write("", "job.2.stat.zip")
-    unread, mixed, copied = read(tmp_path, target=0).warnings
-    assert "job.2.stat.zip" in unread
-    assert "mixes ECJ's out.stat and ECJ 18's short statistics" in mixed
-    assert "same fitness in every generation" in copied
+    with pytest.raises(ValueError, match=r"same history|may count twice"):
+        read(tmp_path, target=0)
 
 
-def test_a_forgotten_maximize_is_flagged(read, write):
-    study = read(write("gen,best\n0,60\n1,80\n"), target=100)
-    assert "add --maximize" in study.warnings[0]
+def test_a_forgotten_maximize_is_refused(read, write):
+    with pytest.raises(ValueError, match="add --maximize"):
+        read(write("gen,best\n0,60\n1,80\n"), target=100)
+
+
+def test_wildcards_choose_files_and_are_columns(read, write, counts, tmp_path):
+    for name, text in {"ga/seed1": SOLVED, "ga/seed2": UNSOLVED, "es/seed1": SOLVED}.items():
+        write(text, f"{name}.csv")
+    write("Ran on Monday", "ga/notes.txt")
+    pattern = tmp_path / "{algorithm}/seed{run}.csv"
+    assert counts(pattern, target=0) == {"es": (1, 1), "ga": (1, 2)}
+    assert counts(pattern, target=0, where="algorithm=GA") == {"ga": (1, 2)}
+    assert read(pattern, target=0, paired="run").runs.pair.tolist() == ["1", "1", "2"]
+
+
+def test_a_name_that_wildcards_could_split_in_two_ways_is_refused(read, write, counts, tmp_path):
+    write(SOLVED, "cma_es_bowl.csv")
+    with pytest.raises(ValueError, match="say what a wildcard may hold"):
+        read(tmp_path / "{algorithm}_{problem}.csv", target=0)
+    found = counts(tmp_path / "{algorithm}_{problem,[^_]+}.csv", target=0)
+    assert found == {"cma_es / bowl": (1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("source", "options"),
+    [("", {"folder_per_run": True}), ("", {"by": "file"}), ("{variant}/{run}/log.csv", {})],
+)
+def test_an_empty_run_folder_is_refused(read, write, tmp_path, source, options):
+    write(SOLVED, "a/1/log.csv")
+    write(UNSOLVED, "a/2/log.csv")
+    (tmp_path / "a/3").mkdir()
+    with pytest.raises(ValueError, match=r"a/3 .*If a run crashed there"):
+        read(tmp_path / source, target=0, **options)
 
 
 @pytest.mark.parametrize(
@@ -110,8 +138,8 @@ def test_contradictory_options_are_refused(read, write, options, message):
     ("name", "text", "message"),
     [
         ("a/3/settings.txt", "size: 3", "a/3 gives no run"),
-        ("a/3/log.csv", "gen,min\n0,3\n1", r"a/3 gives no run.* line 3: .*cut short"),
-        ("a/2/again.csv", UNSOLVED, "two runs of one group in one folder"),
+        ("a/3/log.csv", "gen,min\n0,3\n1", r"a/3/log.csv, line 3: .*cut short"),
+        ("a/2/again.csv", UNSOLVED, "two runs with one folder"),
         ("a/summary.csv", "min\n0\n2\n", "so has a folder beneath it"),
     ],
 )
@@ -123,37 +151,24 @@ def test_each_run_folder_gives_exactly_one_run(read, write, tmp_path, name, text
         read(tmp_path, target=0, folder_per_run=True)
 
 
-def test_what_lies_around_run_folders_is_left_aside_and_named(read, write, tmp_path):
+def test_what_lies_around_run_folders_is_left_aside(read, write, tmp_path):
     write(SOLVED, "a/1/log.csv")
-    write('{"min": 0}', "a/1/result.json")
+    write('{"size": 3}', "a/1/settings.json")
     write("A tree", "a/1/trees/best.txt")
     write("Run in March", "README.txt")
-    (tmp_path / "a/2").mkdir()
     study = read(tmp_path, target=0, folder_per_run=True)
     assert study.groups.runs.tolist() == [1]
-    assert all(name in study.notes[0] for name in ("result.json", "best.txt", "README.txt"))
-    assert "a/2, had no log" in study.warnings[0]
+    assert "(and 2 more): left aside" in study.notes[0]
 
 
-def test_copies_beside_the_logs_are_not_counted(read, write, tmp_path):
+def test_a_link_is_no_second_run_and_a_packed_copy_is_refused(read, counts, write, tmp_path):
     write(SOLVED, "a/1.csv")
-    write(gzip.compress(SOLVED.encode()), "a/1.csv.gz")
     write(gzip.compress(UNSOLVED.encode()), "a/2.csv.gz")
-    write('{"min": 0}', "a/1.json")
+    write(b"\x89PNG", "a/plot.png")
     (tmp_path / "latest").symlink_to(tmp_path / "a")
-    study = read(tmp_path, target=0)
-    assert (study.groups.successes.tolist(), study.groups.runs.tolist()) == ([1], [2])
-    assert study.warnings[0].startswith("left aside 2 files")
-
-
-def test_side_files_get_one_warning_but_a_log_without_runs_is_refused(read, write, tmp_path):
-    write(SOLVED, "1.csv")
-    write("Ran on Monday, twice\nand, then, again\n", "notes.txt")
-    write(b"\x89PNG", "plot.png")
-    (warning,) = read(tmp_path, target=0).warnings
-    assert warning.startswith("left aside 2 files: notes.txt and plot.png")
-    write("", "2.csv")
-    with pytest.raises(ValueError, match=r"2\.csv is empty"):
+    assert counts(tmp_path, target=0) == {"a": (1, 2)}
+    write(gzip.compress(SOLVED.encode()), "a/1.csv.gz")
+    with pytest.raises(ValueError, match="two runs with one name"):
         read(tmp_path, target=0)
 
 

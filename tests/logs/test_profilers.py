@@ -38,9 +38,9 @@ def test_every_run_is_as_its_package_saw_it(read, profilers, folder, target):
     assert (table.maximize, table.warnings) == ("maximizing" in folder, [])
 
 
-def test_a_target_finer_than_the_logger_is_flagged(read, profilers):
-    (warning,) = read(profilers / "ioh_minimizing", target=1e-12).warnings
-    assert "no improvement under 1e-10" in warning
+def test_a_target_finer_than_the_logger_is_refused(read, profilers):
+    with pytest.raises(ValueError, match="those under 1e-10"):
+        read(profilers / "ioh_minimizing", target=1e-12)
 
 
 def test_expected_running_times(read, cases):
@@ -58,7 +58,8 @@ def test_expected_running_times(read, cases):
 def test_the_unrounded_best_decides(counts, cases):
     best = 1.5455638645014358e-09  # the .dat has 0.0000000015
     index = cases / "ioh/ES-adapt/IOHprofiler_f1_Sphere.json"
-    (at, _), (under, _) = (counts(index, target=t).popitem()[1] for t in (best, best * 0.99))
+    found = (counts(index, target=t, allow_uneven=True) for t in (best, best * 0.99))
+    (at, _), (under, _) = (groups.popitem()[1] for groups in found)
     assert at == under + 1
 
 
@@ -69,7 +70,20 @@ def test_a_dat_file_gives_the_same_with_or_without_its_index(counts, copy, folde
     whole = counts(root, target=target)
     assert counts(dat, target=target) == whole
     next(root.glob("*/*.*")).unlink()
-    assert list(counts(dat, target=target).values()) == list(whole.values())
+    alone = counts(dat, target=target, maximize="max" in folder, allow_uneven=True)
+    assert list(alone.values()) == list(whole.values())
+
+
+def test_a_run_that_may_have_been_killed_is_refused_without_its_index(read, cases, write):
+    lines = next((cases / "coco/percent").iterdir()).read_text().splitlines(keepends=True)
+    for kept in (lines[:-2], lines[5:8]):
+        with pytest.raises(ValueError, match=r"No \.info or \.json file says that it is whole"):
+            read(write("".join(kept), "f1.dat"), target=1e-8)
+
+
+def test_cec2013_is_judged_by_its_distance(counts, cases):
+    assert list(counts(cases / "ioh_cec2013", target=7).values()) != [(0, 3)]
+    assert list(counts(cases / "ioh_cec2013", target=1e-4).values()) == [(0, 3)]
 
 
 @pytest.mark.parametrize("folder", ["ioh_minimizing", "coco"])
@@ -88,15 +102,18 @@ def test_runs_that_the_index_lists_must_be_there(read, copy, folder):
         read(root, target=0)
 
 
-def test_experiments_that_share_an_algorithms_name_are_flagged(read, copy):
+def test_experiments_that_share_an_algorithms_name_are_refused(read, copy):
     root = copy("coco")
-    shutil.copytree(root / "ES", root / "ES-001")
-    assert any("whose algorithms have one name" in text for text in read(root, target=0).warnings)
+    (dat,) = shutil.copytree(root / "ES", root / "ES-001").rglob("*.dat")
+    dat.write_text(dat.read_text().replace("e-0", "e-1"))
+    with pytest.raises(ValueError, match="differ in folder: add --by folder"):
+        read(root, target=0)
     assert read(root, target=0, by="folder").groups.runs.tolist() == [4, 4]
 
 
-def test_the_direction_is_the_logs(read, counts, profilers, cases):
-    assert counts(cases / "ioh_old", target=10) == {"mine / 1 / 10": (2, 3)}
+def test_the_direction_is_the_logs(read, profilers, cases):
+    with pytest.raises(ValueError, match="add --maximize"):
+        read(cases / "ioh_old", target=10)
     with pytest.raises(ValueError, match="drop --maximize"):
         read(profilers / "coco", target=0, maximize=True)
     with pytest.raises(ValueError, match="summarize them apart"):
@@ -122,13 +139,14 @@ def test_under_every_trigger_a_run_is_as_it_was_or_the_doubt_is_said(
     read, profilers, kind, trigger
 ):
     seen = pd.read_csv(profilers / "triggers/truth.csv").query(f"folder == '{kind}_{trigger}'")
-    table = read(profilers / f"triggers/{kind}_{trigger}", target=seen.target.iloc[0])
+    folder = profilers / f"triggers/{kind}_{trigger}"
+    table = read(folder, target=seen.target.iloc[0], allow_uneven=trigger in SAMPLED)
     success, spent = seen.success.to_numpy(), seen.evaluations.to_numpy()
     assert table.groups.budget_evaluations.tolist() == [63]
     assert (table.runs.success <= success).all()
     assert (table.runs.evaluations >= spent).all()
     if (table.runs.success != success).any():
-        assert "may have succeeded unseen" in table.warnings[0]
+        assert "a success may be unseen" in table.warnings[0]
     if (table.runs.evaluations != spent).any():
         assert "not every improvement was logged" in table.notes[0]
     if trigger not in SAMPLED:

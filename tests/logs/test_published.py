@@ -18,11 +18,12 @@ Mux & 100\% & -- \\
     "text",
     [
         "Table 2: successes, of 50\nProblem,GP,GE\nAnt,12,29\nMux,50,\n",
-        ";GP;GE\nAnt;0,24;0,58\nMux;1;n/a\n",
+        ";GP;GE\nAnt;12,0;29,0\nMux;50;n/a\n",
         "| Problem | GP | GE | Note |\n|---|--:|--:|--|\n"
         "| Ant | 12/50 | **29/50** | x |\n| Mux | 50/50 | – | y |\n",
-        "Problem  GP  GE\nAnt  24.0  58.0†\nMux  100  -\n",
+        "Problem  GP  GE\nAnt  24.0%  58.0%†\nMux  100%  -\n",
         LATEX,
+        LATEX.replace(r"24\%", r"24 \pm 6\%"),
     ],
 )
 def test_a_printed_table_gives_its_counts(read, counts, write, text):
@@ -45,8 +46,8 @@ def test_row_numbers_in_front_are_no_algorithm(counts, write):
 def test_an_algorithm_in_the_first_column_is_not_lost_in_silence(read, write, by):
     with pytest.raises(ValueError, match="put the problems' names first"):
         read(write("GP,ES,P\n**12/50**,7/50,a\n-,9/50,b\n"), matrix=True, by=by)
-    table = read(write("GP,ES,P\n12,7,a\n3,9,b\n"), matrix=True, runs=50, by=by)
-    assert "put the problems' names first" in table.warnings[0]
+    with pytest.raises(ValueError, match="put the problems' names first"):
+        read(write("GP,ES,P\n12,7,a\n3,9,b\n"), matrix=True, runs=50, by=by)
 
 
 def test_several_columns_may_name_the_problem_and_one_the_runs(read, write):
@@ -57,27 +58,33 @@ def test_several_columns_may_name_the_problem_and_one_the_runs(read, write):
         read(path, matrix=True, runs="n")
 
 
+def test_a_row_of_totals_is_left_out(counts, write):
+    found = counts(write("P,GP,Total\na,3,3\nb,5,5\nTotal,8,8\n"), matrix=True, runs=9)
+    assert found == {"a / GP": (3, 9), "b / GP": (5, 9)}
+
+
+def test_a_rate_that_several_counts_give_is_a_warning(read, write):
+    (warning,) = read(write("P,GP\na,24%\n"), matrix=True, runs=1000).warnings
+    assert "any count from 235 to 245 of 1,000 runs gives 24%; 240 is taken" in warning
+
+
 @pytest.mark.parametrize(
-    ("text", "doubt", "groups"),
-    [
-        ("P,GP\na,3\nb,5\nTotal,8\n", "left out 'Total'", 2),
-        ("P,GP\na,3\nb,5\nOur average,4\n", "sums up the others", 3),
-        ("P,GP,Size\na,3,7\n", "'Size' is taken for an algorithm", 2),
-        ("P,GP\na,24%\n", "any count from 235 to 245 of 1,000 runs gives 24%; 240 is taken", 1),
-    ],
+    ("text", "cells", "solved"),
+    [("P,GP\na,1\n", "counts", 1), ("P,GP\na,24\n", "percent", 12), ("P,GP %\na,24\n", None, 12)],
 )
-def test_a_doubt_about_a_printed_table_is_said(read, write, text, doubt, groups):
-    table = read(write(text), matrix=True, runs=1000)
-    assert (doubt in table.warnings[0], len(table.groups)) == (True, groups)
+def test_cells_or_the_heading_say_what_a_bare_number_is(read, write, text, cells, solved):
+    assert read(write(text), matrix=True, runs=50, cells=cells).groups.successes[0] == solved
 
 
 @pytest.mark.parametrize(
     ("text", "runs", "message"),
     [
         ("P,GP\na,12\n", None, "--runs N"),
-        ("P,GP\na,60\n", 50, "more than the runs"),
-        ("P,GP\na,24%\nb,12\n", 50, "line 3, column 'GP' holds '12': .* a count or a rate"),
-        ("P,GP\na,0.5 ± 0.1\nb,0.5\n", 50, "is written like"),
+        ("P,GP\na,60\n", 50, "more than all of the runs"),
+        ("P,GP\na,24%\nb,12\n", 50, "line 3, column 'GP' holds '12': other cells are percentages"),
+        ("P,GP\na,5 (2)\nb,5\n", 50, "is written like"),
+        ("P,GP\na,1\nb,0\n", 50, "no count is above 1.*--cells"),
+        ("P,GP\na,3\nb,5\nOur average,4\n", 50, "line 4: .*sum up the others"),
         ("a,12/50\nb,7/50\n", None, "needs the name of its algorithm"),
         ("P,GP\na,85%\n", 30, "nearest are 25/30 = 83.33% and 26/30 = 86.67%"),
     ],

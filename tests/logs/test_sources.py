@@ -68,7 +68,7 @@ def test_a_frame_is_refused_as_its_file_is(read, frame, message):
 
 def test_an_array_in_a_cell_keeps_its_digits(counts):
     frame = pd.DataFrame({"best": [np.array([1.0]), np.array([1 + 1e-12])]})
-    assert counts(frame, target=1) == {"all": (1, 2)}
+    assert counts(frame, target=1, rows="runs") == {"all": (1, 2)}
 
 
 def test_a_remark_beside_a_worksheets_table_does_no_harm(counts, tmp_path):
@@ -84,9 +84,9 @@ def test_the_sheet_with_the_runs_is_found_or_asked_for(read, counts, tmp_path):
         pd.DataFrame({"Notes": ["March"]}).to_excel(book, sheet_name="Read me", index=False)
         RUNS.to_excel(book, sheet_name="First")
         RUNS[:2].drop(columns="best").to_excel(book, sheet_name="Second")
-    assert "sheet 'Read me'" in read(path, by=BY, target=0.1).warnings[0]
-    with pytest.raises(ValueError, match="runs in 'First' and 'Second': choose one with --sheet"):
-        read(path, by=BY)
+    for options in ({}, {"target": 0.1}):
+        with pytest.raises(ValueError, match="in 'First' and 'Second': choose one with --sheet"):
+            read(path, by=BY, **options)
     assert counts(path, sheet="second") == {"book": (1, 2)}
     with pytest.raises(ValueError, match="no sheet 'Third': choose from 'Read me', 'First'"):
         read(path, sheet="Third")

@@ -76,7 +76,7 @@ def test_labels_in_any_case(write, counts):
         (CLEAN + ",3,0.1\n", BEST, "line 6: column 'variant' is empty"),
         (CLEAN + "B,3,0,5\n", BEST, "line 6: .* decimal comma"),
         (CLEAN + "B,3,(0.5)\n", BEST, "line 6: .* not a number"),
-        (CLEAN + "Mean,,0.6\n", BEST, "line 6: .* totals"),
+        (CLEAN + "Mean,,0.6\n", BEST, "line 6: column 'run' is empty"),
         ("run;best\n1;0,5\n2;0,7\n3;1.234\n", {"target": 2}, "line 4: .* mixes"),
         ('run,best\n1,"1,234"\n2,7\n', {"target": 2}, "line 2: .* thousands separator"),
         ("k,n\n5,10\n11,10\n", COUNTS, "line 3: column 'k' holds '11': that is more than"),
@@ -85,9 +85,9 @@ def test_labels_in_any_case(write, counts):
         ("k;n\n1;1.000\n", COUNTS, "line 2: .* thousands separator"),
         ("k,n\n0,0\n", COUNTS, "line 2: .* at least one run"),
         ("v,k,n\nA,1,5\nTotal,1,5\n", COUNTS, "line 3: .* totals"),
-        ("run,gen,best\n1,0,5\n1,1,4\n1,1,3\n", {"target": 0}, "line 4: .* repeated from line 3"),
-        ("gen,best\n0,5\n1,4\n0,6\n", {"target": 0}, "line 4: generation 0 is repeated"),
-        ("gen,best\n12,0\n50,4\n", {"target": 0}, "line 2: generation 12 .* out of place"),
+        ("run,gen,best\n1,0,5\n1,1,4\n1,1,3\n", {"target": 0}, "line 4: .* was there in line 3"),
+        ("gen,best\n0,5\n1,4\n0,6\n", {"target": 0}, "line 4: .* a file is one run"),
+        ("gen,best\n12,0\n50,4\n", {"target": 0}, "line 2: .* a file is one run"),
         ("iteration,best\n0,5\n1,4\n", {"target": 0}, "line 1: .* runs or generations"),
     ],
 )
@@ -112,10 +112,11 @@ def test_an_incomplete_run_is_refused_unless_allowed(read, write, second_run, me
     assert message in study.warnings[0]
 
 
-def test_a_failed_run_with_gaps_beside_whole_logs_is_flagged(read, write):
-    study = read(write("run,gen,best\n1,0,5\n1,1,4\n1,2,3\n2,0,5\n2,2,4\n3,0,0\n"), target=0)
-    assert (study.groups.successes[0], study.groups.runs[0]) == (1, 3)
-    assert re.search("line 6: .*has 2 generations logged, where others have 3", study.warnings[0])
+def test_gaps_are_refused_only_where_a_run_can_lose_its_best(read, counts, write):
+    text = "run,gen,best\n1,0,5\n1,1,{}\n1,2,3\n2,0,5\n2,2,4\n3,0,0\n"
+    assert counts(write(text.format(4)), target=0) == {"runs": (1, 3)}
+    with pytest.raises(ValueError, match=r"line 6: .*has 2 generations logged, of 3"):
+        read(write(text.format(6)), target=0)
 
 
 @pytest.mark.parametrize("maximize", [False, True])
@@ -129,7 +130,7 @@ def test_nan_is_a_failure_and_is_counted(read, write, maximize):
 def test_a_fitness_one_bit_above_the_target_fails(write, counts):
     target = 0.30000000000000004
     path = write(f"best\n{target!r}\n{float(np.nextafter(target, 1))!r}\n")
-    assert counts(path, target=target) == {"runs": (1, 2)}
+    assert counts(path, target=target, rows="runs") == {"runs": (1, 2)}
 
 
 def test_counts_are_added_up_by_group(write, counts):
@@ -142,16 +143,21 @@ def test_the_generation_of_a_success_is_read_from_a_row_per_run(read, write):
     np.testing.assert_equal(table.runs.success_generation.tolist(), [7, np.nan, 0])
 
 
-def test_names_that_look_the_same_are_one_group_and_near_misses_are_flagged(read, write):
-    path = write("v,success\ncafé 1,1\ncafe\u0301\u00a01,0\nCAFÉ 1,1\n")
-    study = read(path, by=("v",))
-    assert study.groups.runs.tolist() == [2, 1]
-    assert "two groups" in study.warnings[0]
+def test_names_that_look_the_same_are_one_group_and_near_misses_are_refused(read, write):
+    text = "v,success\ncafé 1,1\ncafe\u0301\u00a01,0\n"
+    assert read(write(text), by="v").groups.runs.tolist() == [2]
+    with pytest.raises(ValueError, match="spell them alike"):
+        read(write(text + "CAFÉ 1,1\n"), by="v")
+
+
+NAMES = st.text('ab,;"|=$é1', min_size=1, max_size=6).filter(
+    lambda name: name != '"' and not re.fullmatch("[1,]+", name)  # a ditto mark, or a number
+)
 
 
 @settings(derandomize=True, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck))
 @given(
-    st.lists(st.tuples(st.text('ab,;"|=$é1', min_size=1, max_size=6), st.booleans()), min_size=1),
+    st.lists(st.tuples(NAMES, st.booleans()), min_size=1),
     st.sampled_from(",;\t"),
 )
 def test_whatever_the_csv_module_writes_is_read_back(write, counts, runs, separator):

@@ -27,12 +27,12 @@ def test_a_budget_makes_runs_of_different_lengths_comparable(read, counts, write
     assert read(write(STEPS), target=0, budget=2, allow_uneven=True).warnings
 
 
-def test_a_failed_run_without_a_time_is_taken_to_have_used_the_budget(read, write):
+def test_a_failed_run_without_a_time_lasted_as_long_as_the_others_took(read, write):
     path = write(OUTCOMES.replace("1000", "-"))
     assert np.isnan(read(path, **SPENT).runs.evaluations[1])
-    table = read(path, budget=950, **SPENT)
-    assert table.runs.evaluations.tolist() == [400, 950, 900]
-    assert "line 3: a failed run has no time" in table.warnings[0]
+    assert read(path, budget=800, **SPENT).runs.evaluations.tolist() == [400, 800, 800]
+    with pytest.raises(ValueError, match=r"line 3: .*before the budget of 950"):
+        read(path, budget=950, **SPENT)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,25 @@ def test_a_failed_run_without_a_time_is_taken_to_have_used_the_budget(read, writ
 def test_what_the_runs_cannot_show_is_refused(read, write, text, options, message):
     with pytest.raises(ValueError, match=message):
         read(write(text), **options)
+
+
+def test_a_measure_is_that_of_the_last_step_within_the_budget(read, write):
+    path = write("run,gen,best,size\n1,0,5,3\n1,1,4,6\n1,2,0,9\n2,0,5,4\n2,1,4,5\n2,2,4,8\n")
+    assert read(path, target=0, measure="size").measures["size"].tolist() == [9, 8]
+    assert read(path, target=0, measure="size", budget=1).measures["size"].tolist() == [6, 5]
+
+
+@pytest.mark.parametrize("name", ["task", "task_id", "instance", "instance_id", "problem"])
+def test_a_column_of_tasks_is_found_if_it_varies_within_a_group(read, write, name):
+    path = write(f"{name},run,success\na,1,1\na,2,0\nb,1,1\n")
+    tasks = read(path).tasks[["task", "successes", "runs"]]
+    assert tasks.to_numpy().tolist() == [["a", 1, 2], ["b", 1, 1]]
+    assert read(path, by=name).tasks is read(path, where=f"{name}=a").tasks is None
+
+
+def test_counts_may_be_those_of_tasks(read, write):
+    table = read(write("v,t,successes,runs\nA,x,1,5\nA,y,2,4\nB,x,0,5\n"), by="v", tasks="t")
+    assert table.tasks.to_numpy().tolist() == [[0, "x", 1, 5], [0, "y", 2, 4], [1, "x", 0, 5]]
 
 
 def test_pairs_come_from_a_column_or_from_the_names_of_files(read, write, cases, tmp_path):

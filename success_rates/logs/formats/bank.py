@@ -2,8 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +16,19 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from success_rates.banks.columns import COLUMNS, HISTORY_COLUMN, TRACE
-from success_rates.banks.format import Bank, is_bank, read_bank
-from success_rates.logs.formats.columns import for_each_label
+from success_rates.banks.format import Bank, is_bank
+from success_rates.logs.columns import read_labels
 from success_rates.logs.judging import Rule
+from success_rates.logs.log import ALLOW, UNITS, Declared, Log, differences, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.logs.schema import UNITS, BankFacts, Log, steps_of
 from success_rates.tables.sheet import Sheet, plain
 from success_rates.tables.text import Origin
 from success_rates.wording import MISSING, count
+
+_STOPPED = (
+    "It stopped at its own success, and had no chance to meet a stricter target",
+    f"run it again to that target, {ALLOW}",
+)
 
 
 def is_bank_file(path: Path) -> bool:
@@ -31,111 +38,138 @@ def is_bank_file(path: Path) -> bool:
     return is_bank(path) or set(pq.read_schema(path).names) - set(HISTORY_COLUMN) == set(COLUMNS)
 
 
-def read_banks(
-    sources: Mapping[Path, Path | Bank], options: SummaryOptions
-) -> dict[Path, list[Log]]:
-    """Banks are read together, as their names and their repeated runs depend on one another."""
-    banks = {key: own if isinstance(own, Bank) else read_bank(own) for key, own in sources.items()}
-    spelled = _spellings([_settings(bank) for bank in banks.values()])
-    logs = {}
-    for (key, bank), name, settings in zip(
-        banks.items(), _names([*banks.values()]), spelled, strict=True
-    ):
-        about, path = bank.metadata, None if sources[key] is bank else key
-        origin = Origin(
-            str(key) if path else f"{key} ({name})", path, "row", options.folder_per_run
+def bank_parsers(banks: list[tuple[Origin, Bank]]) -> dict[str, Callable[[SummaryOptions], Log]]:
+    """By the name of each origin. Banks' names, seeds and clocks depend on one another."""
+    banks, parsers = _with_shared_seeds(banks), {}
+    spelled = _spellings([_settings(bank) for _, bank in banks])
+    names = _names([bank for _, bank in banks])
+    clock = "seconds" if all(_has_only_seconds(bank) for _, bank in banks) else "evaluations"
+    for (origin, bank), name, settings in zip(banks, names, spelled, strict=True):
+        about, table = bank.metadata, bank.table
+        facts = {"experiment": name, "grid": about.get("cell", {}).get("grid", about["experiment"])}
+        facts |= {fact: str(about[fact]) for fact in ("problem", "protocol", "seed")}
+        columns = {f.name: table[f.name] for f in table.schema if not pa.types.is_list(f.type)}
+        taken = {*columns, *facts} - _settings(bank).keys()
+        settings = {setting: text for setting, text in settings.items() if setting not in taken}
+        place = replace(
+            origin, unit="row", name=origin.name + ("" if origin.path else f" ({name})")
         )
-        grid = about.get("cell", {}).get("grid", about["experiment"])
-        facts = {
-            "experiment": name,
-            "grid": grid,
-            "problem": about["problem"],
-            "seed": str(about["seed"]),
-        }
-        names = [field.name for field in bank.table.schema if not pa.types.is_list(field.type)]
-        settings = {
-            n: text
-            for n, text in settings.items()
-            if n in _settings(bank) or n not in {*names, *facts}
-        }
-        columns = [bank.table[name] for name in names]
-        runs = Sheet(origin, names, columns, np.arange(bank.runs) + 1, facts=facts | settings)
-        logs[key] = for_each_label(partial(_log, bank, runs, name, tuple(settings)), options)
-        if "stopping" in about:
-            _mention_stopping(origin, about["stopping"])
-    _check_seeds([(banks[key], own[0].origin) for key, own in logs.items()], options)
-    return logs
+        lines = np.arange(bank.runs) + 1
+        runs = Sheet(place, list(columns), list(columns.values()), lines, facts=facts | settings)
+        parsers[origin.name] = partial(_log, bank, runs, tuple(settings), clock)
+        if rule := about.get("stopping"):
+            goal = f"the interval was within ±{rule['half_width']:g}"
+            origin.note(None, f"runs were added until {goal}, not a number fixed in advance")
+            if not rule["reached"]:
+                origin.warn(None, f"the limit of {rule['most_runs']:,} runs came before {goal}")
+    return parsers
 
 
 def _log(
-    bank: Bank, runs: Sheet, name: str, settings: tuple[str, ...], options: SummaryOptions
+    bank: Bank, runs: Sheet, settings: tuple[str, ...], clock: str, options: SummaryOptions
 ) -> Log:
     if options.successes or options.rate or options.matrix:
         raise ValueError(f"{runs.origin.name} is a bank, which holds runs and not counts")
-    label, fitness = (
-        runs.require([*options.success, "success"][0]),
-        runs.require(options.fitness or "best_fitness"),
-    )
-    population, generations = (
-        _whole(bank.metadata["settings"].get(s)) for s in ("population", "generations")
-    )
+    given, fitness = bank.metadata["settings"], runs.require(options.fitness or "best_fitness")
+    population, generations = _whole(given.get("population")), _whole(given.get("generations"))
     # --generation asks for time in generations, and so for a budget in them.
-    asked = options.evaluations or ("" if options.generation else "evaluations")
-    is_own_count = runs.find(asked) is not None or plain(asked) not in ("", "evaluations")
-    cost = population if asked and not is_own_count else None
-    history = _history(bank, cost)
-    steps = _outcomes(bank, history, generations, cost)
-    if is_own_count:
-        steps["evaluations"] = runs.numbers(runs.require(asked))
-    trace = _trace(bank, runs.origin) if plain(asked) == "evaluations" else None
-    maximize = None
-    if trace is not None:
-        maximize = None if options.fitness else _rises(trace)
-        steps, history = _with_trace(steps, trace, is_own_count)
-    measure = runs.names[fitness if options.all_targets else label]
-    is_judged_at_end = measure not in ("success", "best_fitness")
-    if is_judged_at_end:
-        steps["label"] = runs.labels(label)
-        if options.all_targets:
-            steps["fitness"], history = runs.numbers(fitness), None
-        runs.origin.note(
-            None, f"{measure} is known at a run's end, which is the time of its success"
+    asked = plain(options.evaluations or ("" if options.generation else clock))
+    has_count = runs.find(asked) is not None or asked not in ("", "evaluations")
+    trace = _trace(bank, runs.origin) if asked == "evaluations" else None
+    cost = population if asked and not has_count and trace is None else None
+    if cost and options.budget is not None and options.budget < cost:
+        raise ValueError(
+            f"--budget is in evaluations here, and {options.budget:g} do not pay for the first "
+            "generation; for a budget in a bank's generations, add --generation generation"
         )
-    elif options.all_targets:
+    history = _by_generation(bank, "best_by_generation", "fitness", cost)
+    end = generations or np.nan if history is None else np.bincount(history["run"]) - 1
+    labels, judged = read_labels(runs, options) if options.success else (bank.labels, "success")
+    judged = runs.names[fitness] if options.all_targets else judged
+    # Any further column is known only at a run's end.
+    is_at_end = plain("".join(options.success) or judged) not in ("success", "best_fitness")
+    solved = runs.numbers(runs.require("success_generation"))
+    stopped = (
+        bank.labels & given.get("stop_at_success", True) & ~((end > solved) & (history is not None))
+    )
+    generation = np.where(stopped if is_at_end else bank.labels, solved, end)
+    best, is_timed = runs.numbers(fitness), not np.isnan(generation).all()
+    steps = steps_of(
+        np.arange(bank.runs),
+        runs.lines,
+        label=labels,
+        fitness=None if np.isnan(best).all() else best,
+        generation=generation if is_timed else None,
+        evaluations=cost * (generation + 1) if is_timed and cost else None,
+    )
+    if has_count:
+        steps["evaluations"] = runs.numbers(runs.require(asked))
+    maximize = None if trace is None or options.fitness else _rises(trace)
+    if trace is not None:
+        steps, history = _with_trace(steps, trace, has_count)
+    if options.all_targets and not is_at_end:
         rules = [Rule(target, bool(maximize) or options.maximize) for target in options.all_targets]
         steps = _for_targets(runs.origin, steps, history, rules)
-    if is_own_count and options.budget is not None and trace is None:
-        history = None  # nothing says where the budget ends in it
-    allowed = {"generation": generations} if generations else {}
-    if generations and cost and trace is None:
-        allowed["evaluations"] = cost * (generations + 1)
-    about = bank.metadata | {"labels": bank.labels}  # from which a summary replays a race
-    facts = BankFacts(about, _definition(bank), settings, population, allowed, is_judged_at_end)
-    return Log(
-        runs=runs,
+        steps = steps.assign(is_doubtful=(stopped & (options.budget is None))[steps["run"]])
+    if (options.all_targets and is_at_end) or (has_count and options.budget and trace is None):
+        history = None  # it is of another fitness, or nothing says where the budget ends in it
+    budget: dict[str, float] = {"generation": generations} if generations else {}
+    if (
+        limit := _timeout(bank)
+        if asked == "seconds"
+        else cost and generations and cost * (generations + 1)
+    ):
+        budget["evaluations"] = limit
+    # A failure holds until the next generation would be paid for, or until the time limit.
+    if is_at_end or (asked == "seconds" and limit):
+        steps = steps.assign(known_until=np.inf if is_at_end else limit)
+    elif cost and "evaluations" in steps:
+        steps = steps.assign(known_until=steps["evaluations"] + cost - 1)
+    if "timed_out" in runs.names:
+        steps = steps.assign(timed_out=np.array(bank.table["timed_out"], bool)[steps["run"]])
+    declared = Declared(
         form="a bank",
-        measure=measure,
-        steps=steps,
-        history=history,
-        name=name,
+        judged=judged if is_at_end or options.all_targets else "its bank records a success",
         maximize=maximize,
+        by=("experiment",),
+        has_progress=not is_at_end,
+        cost_unit="seconds" if asked == "seconds" else "evaluations",
+        budget=budget,
+        population=population,
         early_end=None,
-        bank=facts,
+        doubt=_STOPPED,
+        definition=_definition(bank),
+        measures=("best_size",) if "best_size" in runs.names else (),
+        settings=settings,
+        bank=bank.metadata | {"labels": bank.labels},  # from which a summary replays a race
+    )
+    return Log(
+        declared, runs, steps, history, _by_generation(bank, "size_by_generation", "size", cost)
     )
 
 
-def _history(bank: Bank, cost: int | None) -> pd.DataFrame | None:
-    """The bank's steps, if it has them for every run. Each generation takes `cost` evaluations."""
-    if not bank.metadata["history"] or bank.table["best_by_generation"].null_count:
+def _timeout(bank: Bank) -> float | None:
+    return bank.metadata.get("command", {}).get("timeout")
+
+
+def _has_only_seconds(bank: Bank) -> bool:
+    clocks = {"seconds", "evaluations", "trace"}.intersection(bank.table.column_names)
+    has_generations = bank.table["success_generation"].null_count < bank.runs
+    return clocks == {"seconds"} and "timed_out" in bank.table.column_names and not has_generations
+
+
+def _by_generation(bank: Bank, column: str, name: str, cost: int | None) -> pd.DataFrame | None:
+    """A column of lists as steps, if every run has some. A generation takes `cost` evaluations."""
+    if column not in bank.table.column_names or not pa.types.is_list(bank.table[column].type):
         return None
-    lengths = pc.list_value_length(bank.table["best_by_generation"]).to_numpy()
+    lengths = pc.list_value_length(bank.table[column]).fill_null(0).to_numpy()
     if not lengths.all():
         return None
-    fitness = pc.list_flatten(bank.table["best_by_generation"]).to_numpy()
+    values = {name: pc.list_flatten(bank.table[column]).to_numpy()}
     run = np.repeat(np.arange(bank.runs, dtype=np.int32), lengths)
-    generation = np.arange(fitness.size, dtype=float) - (lengths.cumsum() - lengths)[run]
+    generation = np.arange(run.size, dtype=float) - (lengths.cumsum() - lengths)[run]
     spent = None if cost is None else cost * (generation + 1)
-    return steps_of(run, run + 1, fitness=fitness, generation=generation, evaluations=spent)
+    return steps_of(run, run + 1, generation=generation, evaluations=spent, **values)
 
 
 def _trace(bank: Bank, origin: Origin) -> pd.DataFrame | None:
@@ -168,28 +202,9 @@ def _with_trace(
     ends = last.assign(evaluations=spent)[spent > last["evaluations"]]
     best = outcomes.get("fitness", last["fitness"]).fillna(last["fitness"])
     whole = pd.concat([trace, ends]).sort_values("run", kind="stable", ignore_index=True)
-    return outcomes.assign(evaluations=spent, fitness=best), whole
-
-
-def _outcomes(
-    bank: Bank, history: pd.DataFrame | None, allowed: int | None, cost: int | None
-) -> pd.DataFrame:
-    """One step for each run, at its success or its end."""
-    best, solved = (
-        bank.table[name].cast(pa.float64()).to_numpy()
-        for name in ("best_fitness", "success_generation")
-    )
-    end = allowed or np.nan if history is None else np.bincount(history["run"]) - 1
-    generation = np.where(bank.labels, solved, end)
-    is_timed = not np.isnan(generation).all()
-    return steps_of(
-        np.arange(bank.runs),
-        np.arange(bank.runs) + 1,
-        label=bank.labels,
-        fitness=None if np.isnan(best).all() else best,
-        generation=generation if is_timed else None,
-        evaluations=cost * (generation + 1) if is_timed and cost else None,
-    )
+    # The end of a trace is not known to be the time of its run's success.
+    is_untimed = outcomes["label"] & (outcomes["evaluations"].isna() if has_count else True)
+    return outcomes.assign(evaluations=spent.mask(is_untimed), fitness=best), whole
 
 
 def _for_targets(
@@ -200,9 +215,6 @@ def _for_targets(
         raise ValueError(f"{origin.name} records no fitness, so --target cannot apply to it")
     best, labels = outcomes["fitness"].to_numpy(), outcomes["label"].to_numpy()
     met = np.array([rule.is_met_by(best) for rule in rules])
-    if (labels & ~met).any():
-        problem = "runs that stopped at their own success had no chance to meet a stricter target"
-        origin.warn(None, f"{problem}, and those that miss it are counted as failed")
     meets_any = pd.Series(met.any(axis=0))
     steps = outcomes.assign(**{u: outcomes[u].mask(meets_any) for u in UNITS if u in outcomes})
     # No run can have met the target before its own success if it only ever got as far as that.
@@ -221,13 +233,6 @@ def _for_targets(
         problem = "the bank has the evaluations until its own success, and not until this target"
         origin.note(None, f"{problem}, so there is no expected running time; drop --target for one")
     return steps
-
-
-def _mention_stopping(origin: Origin, rule: dict[str, Any]) -> None:
-    goal = f"the interval was within ±{rule['half_width']:g}"
-    origin.note(None, f"runs were added until {goal}, not a number fixed in advance")
-    if not rule["reached"]:
-        origin.warn(None, f"the limit of {rule['most_runs']:,} runs came before {goal}")
 
 
 def _names(banks: list[Bank]) -> list[str]:
@@ -260,34 +265,24 @@ def _spellings(settings: list[dict[str, Any]]) -> list[dict[str, str]]:
     return [{name: spelled(name, own.get(name, MISSING)) for name in names} for own in settings]
 
 
-def differences(definitions: list[dict[str, Any]]) -> list[str]:
-    """The settings in which some banks differ."""
-    keys = dict.fromkeys(key for own in definitions for key in own)
-    return [k for k in keys if any(own.get(k) != definitions[0].get(k) for own in definitions)]
+def _with_shared_seeds(banks: list[tuple[Origin, Bank]]) -> list[tuple[Origin, Bank]]:
+    """A run's random numbers follow from its number and its experiment's name and seed.
 
-
-def _check_seeds(banks: list[tuple[Bank, Origin]], options: SummaryOptions) -> None:
-    """A run's random numbers follow from its number and its experiment's name and seed."""
-    streams: defaultdict[Any, list[tuple[Bank, Origin]]] = defaultdict(list)
-    for bank, origin in sorted(banks, key=lambda pair: pair[0].table["run"][0].as_py()):
+    So banks that agree in those hold the same runs, or under other settings are pairs.
+    """
+    streams, shared = defaultdict(list), {}
+    for origin, bank in banks:
+        name = bank.metadata.get("shared_seeds", bank.metadata["experiment"])
         first = bank.table["run"][0].as_py()
-        about = bank.metadata
-        earlier = streams[about.get("shared_seeds", about["experiment"]), about["seed"]]
-        earlier[:] = [pair for pair in earlier if pair[0].table["run"][-1].as_py() >= first]
-        for other, place in earlier:
-            if _definition(other) == _definition(bank):
-                raise ValueError(
-                    f"{origin.name}: run {first} is repeated from {place.name}, "
-                    "which has the same experiment, seed and settings"
-                )
-        if earlier and not (options.paired or "shared_seeds" in about or "race" in about):
-            origin.warn(
-                None,
-                f"{earlier[-1][1].name} has the same experiment name and seed, so their runs start "
-                "from the same random numbers and are not independent, as comparisons assume: add "
-                "--paired run, or evolve one of them with another --experiment or --seed",
-            )
-        earlier.append((bank, origin))
+        streams[name, bank.metadata["seed"]].append((first, origin.name, bank))
+    for (name, _), members in streams.items():
+        for (start, place, bank), (first, later, other) in combinations(sorted(members), 2):
+            if first < start + bank.runs:
+                if _definition(bank) == _definition(other):
+                    cause = "which has the same experiment, seed and settings"
+                    raise ValueError(f"{later}: run {first} is repeated from {place}, {cause}")
+                shared[place] = shared[later] = {"shared_seeds": name}
+    return [(o, Bank(bank.table, bank.metadata | shared.get(o.name, {}))) for o, bank in banks]
 
 
 def _definition(bank: Bank) -> dict[str, Any]:

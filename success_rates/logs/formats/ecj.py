@@ -6,8 +6,8 @@ import re
 import numpy as np
 import pandas as pd
 
+from success_rates.logs.log import ALLOW, CUT_SHORT, Declared, Log, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.logs.schema import EarlyEnd, Log, steps_of
 from success_rates.tables.delimited import read_delimited
 from success_rates.tables.header import Header, numbering
 from success_rates.tables.sheet import Floats, Sheet
@@ -25,12 +25,12 @@ _KOZA_MEASURES = ("error", "adjusted", "hits")
 _SHORT_27_ENDING = ["meanFitness", "bestOfGenFitness", "bestSoFarFitness"]
 _SHORT_18_WIDTHS = (10, 20)  # without and with gather-full, for one subpopulation
 _UNLOGGED = "so it may have succeeded, and the log cannot show it"
-_QUIT = EarlyEnd("ECJ ends a run early on an ideal individual, so check the target", None)
-_QUIT_STEADY_STATE = EarlyEnd(
+_QUIT = ("ECJ ends a run early on an ideal individual", f"check the target, {ALLOW}")
+_QUIT_STEADY_STATE = (
     f"Steady-state ECJ 18 quits on an ideal individual before it logs it, {_UNLOGGED}",
     "run with quit-on-run-complete=false",
 )
-_QUIT_BETWEEN_LINES = EarlyEnd(
+_QUIT_BETWEEN_LINES = (
     f"ECJ can quit on an ideal individual in a generation that it does not log, {_UNLOGGED}",
     "use out.stat, or run with modulus=1",
 )
@@ -41,7 +41,7 @@ Entries = dict[str, Floats]
 _PLACE = ("line", "generation", "is_so_far")
 
 
-def read_ecj(origin: Origin, data: bytes, head: list[str], options: SummaryOptions) -> Log | None:
+def parse_ecj(origin: Origin, data: bytes, head: list[str], options: SummaryOptions) -> Log | None:
     form = _form(origin, head)
     if form is None:
         return None
@@ -50,34 +50,30 @@ def read_ecj(origin: Origin, data: bytes, head: list[str], options: SummaryOptio
             f"{origin.name} is an ECJ log, which does not say what a success is: "
             "give the largest error that counts as one, such as --target 0"
         )
-    blind_spot = None
+    when, is_steady_state = ", in any generation", False
     if form is _OUT_STAT_FORM:
         entries = _parse_out_stat(origin, data, options)
         is_steady_state = entries["generation"][0] == 1 and b"Raw=" in data
         early_end = _QUIT_STEADY_STATE if is_steady_state else _QUIT
-        if is_steady_state and entries["error"][-1]:
-            blind_spot = "steady-state ECJ 18 logs no ideal individual if it quits on one"
     else:
-        entries = _parse_short(origin, data, is_18=form is _SHORT_18_FORM)
-        strides = np.diff(entries["generation"][::2])
-        early_end = EarlyEnd() if strides.size and (strides == 1).all() else _QUIT_BETWEEN_LINES
-        if (strides > 1).any():
-            origin.note(None, "only some generations are logged, so a success counts from the next")
+        entries, early_end = _parse_short(origin, data, form is _SHORT_18_FORM), CUT_SHORT
+        if np.unique(np.diff(entries["generation"][::2])).tolist() != [1]:
+            early_end, when = _QUIT_BETWEEN_LINES, " by generation {last}, the last that was logged"
     measure = _choose_measure(origin, [name for name in entries if name not in _PLACE], options)
     steps = _steps(entries, measure, options)
+    if is_steady_state and entries["error"][-1]:
+        steps["is_doubtful"] = True
     logged = {name: column[entries["is_so_far"] == 0] for name, column in entries.items()}
     history = _steps(logged, measure, options) if logged["line"].size else None
-    return Log(
-        runs=Sheet(origin, [], [], steps["line"].to_numpy()[-1:]),
+    declared = Declared(
         form=form,
-        measure="fitness" if measure == "objective" else measure,
-        steps=steps,
-        history=history,
-        shows_progress=history is not None,
+        judged="fitness" if measure == "objective" else measure,
+        when=when,
+        has_progress=history is not None,
         early_end=early_end,
-        is_closed=form is _OUT_STAT_FORM,
-        blind_spot=blind_spot,
+        doubt=(early_end[0], f"{early_end[1]}, and then add --allow-uneven"),
     )
+    return Log(declared, Sheet(origin, [], [], steps["line"].to_numpy()[-1:]), steps, history)
 
 
 def _form(origin: Origin, head: list[str]) -> str | None:
@@ -158,7 +154,7 @@ def _parse_out_stat(origin: Origin, data: bytes, options: SummaryOptions) -> Ent
         raise ValueError(f"{origin.name} mixes different kinds of fitness")
     if not is_closed:
         problem = "the log ends before 'Best Individual of Run', so it was cut short"
-        advice = "Repeat the run, or judge it as it stands with --allow-uneven"
+        advice = "repeat the run, or judge it as it stands with --allow-uneven"
         origin.incomplete(last_line, problem, advice, options.allow_uneven)
     return {name: np.array([row[name] for row in rows], float) for name in rows[0]}
 

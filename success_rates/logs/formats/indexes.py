@@ -2,14 +2,12 @@
 
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from success_rates.tables.text import Origin, read_text, suffix
 
 BY = ("algorithm", "function", "dimension")
-# The runs of a `.dat` once more, sampled in other ways.
-COMPANION_SUFFIXES = (".tdat", ".cdat", ".idat", ".rdat", ".mdat")
 
 
 @dataclass
@@ -35,40 +33,33 @@ def is_index(path: Path) -> bool:
     )
 
 
-def read_indexes(files: list[Path]) -> Listings:
-    """The listing of each `.dat` file, from the indexes among `files` or above a `data_` folder."""
-    above = {
-        file.parent.resolve().parent
-        for file in files
-        if suffix(file) == ".dat" and file.parent.resolve().name.startswith("data_")
-    }
-    nearby = [file for folder in above for file in folder.iterdir()]
+def with_listed_files(origins: list[Origin]) -> tuple[list[Origin], Listings]:
+    """Each index replaced by the `.dat` files that it lists, and what indexes say of those."""
+    given = {origin.places["file"]: origin for origin in origins if origin.path}
+    # The index of a .dat that is given alone lies above its data_ folder.
+    above = {file.parent.parent for file in given if file.parent.name.startswith("data_")}
     listings: Listings = {}
-    for index in {file.resolve(): file for file in (*nearby, *files) if is_index(file)}.values():
+    for index in filter(is_index, {*given, *(f for folder in above for f in folder.iterdir())}):
         text = read_text(Origin(str(index), index)).decode()
         try:
             (_parse_json if suffix(index) == ".json" else _parse_info)(index, text, listings)
         except (ValueError, LookupError, TypeError) as error:
             problem = f"is damaged, or not an index of IOHprofiler or COCO ({error!r})"
             raise ValueError(f"{index} {problem}") from error
-    return listings
-
-
-def with_listed_files(files: list[Path], listings: Listings) -> list[Path]:
-    """`files` with each index replaced by the `.dat` files that it lists."""
-    given = {file.resolve() for file in files} if listings else set()
-    added = []
-    for file, listing in listings.items():
-        if listing.index.resolve() in given and not {file, Path(f"{file}.gz")} & given:
+    origins = [origin for origin in origins if not (origin.path and is_index(origin.path))]
+    for file, listing in sorted(listings.items()):
+        if listing.index in given and not given.keys() & {file, Path(f"{file}.gz")}:
             if not file.is_file():
                 raise ValueError(f"{listing.index} lists runs in {file}, which does not exist")
-            added.append(file)
-    return [file for file in files if not is_index(file)] + added
+            places = given[listing.index].places | {"file": file, "folder": file.parent}
+            origins.append(replace(given[listing.index], name=str(file), path=file, places=places))
+    return origins, listings
 
 
 def _parse_json(index: Path, text: str, listings: Listings) -> None:
     # C++ writes inf and nan, which Python's JSON spells otherwise.
     spelled = {"inf": "Infinity", "-inf": "-Infinity", "nan": "NaN", "-nan": "NaN"}
+    text = re.sub(r'(?m)(?<="info": ").*(?="\},\s*$)', "", text)  # `ioh` does not escape it
     about = json.loads(re.sub(r"(?<=[ \[])-?(inf|nan)(?=[,\]}])", lambda m: spelled[m[0]], text))
     settings = {
         k: str(v) for pair in about.get("experiment_attributes", ()) for k, v in pair.items()
@@ -78,7 +69,8 @@ def _parse_json(index: Path, text: str, listings: Listings) -> None:
         facts = dict(zip(BY, map(str, values), strict=True))
         facts = settings | facts | {"function_id": str(about["function_id"])}
         listing = _listing(listings, index, scenario["path"], facts)
-        listing.maximize = about["maximization"]
+        # The CEC2013 suite is maximized, but its raw_y is the distance to the optimum.
+        listing.maximize = about["maximization"] and not facts["function"].startswith("CEC2013")
         for run in scenario["runs"]:
             listing.instances.append(str(run["instance"]))
             listing.evaluations.append(float(run["evals"]))

@@ -9,20 +9,26 @@ import pandas as pd
 import pyarrow as pa
 
 from success_rates.logs.formats.indexes import BY, Listing, Listings
+from success_rates.logs.log import ALLOW, Declared, Log, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.logs.schema import EarlyEnd, Log, steps_of
 from success_rates.tables.delimited import read_delimited
 from success_rates.tables.header import Header, split
-from success_rates.tables.sheet import Sheet
+from success_rates.tables.sheet import Flags, Sheet
 from success_rates.tables.text import Origin, read_text
 
 IOH_LAST_DIGIT = 1e-10  # of a .dat, and the least improvement that `ioh` logs by default
 COCO_TARGET_RATIO = 10**0.2  # of neighbouring targets, between which the old logger writes no row
 _HEADER = r'(?:% *f(?:unction)? evaluation|"function evaluation"|evaluations raw_y\b)'
-_UNLISTED = EarlyEnd("No .info or .json file is there to say that the run is whole", None)
+_UNLISTED = ("No .info or .json file says that it is whole", f"put its index back, {ALLOW}")
+_SKIPPED = "not every improvement was logged, so a success counts from the first row to show it"
+_UNSEEN = (
+    "The logger's trigger skipped improvements (by default, those under 1e-10), or raw_y lacks a "
+    "penalty, so a success may be unseen",
+    f"log every improvement, choose another target, {ALLOW}",
+)
 
 
-def read_profile(
+def parse_profile(
     origin: Origin, data: bytes, head: list[str], options: SummaryOptions, listings: Listings
 ) -> Log | None:
     first = next((line for line in head if line.strip()), "")
@@ -32,7 +38,7 @@ def read_profile(
         return None
     if not options.all_targets:
         raise ValueError(f"{origin.name} does not say what a success is: give one with --target")
-    listing = listings.get(Path(str(origin.places["file"]).removesuffix(".gz")))
+    listing = stated = listings.get(Path(str(origin.places["file"]).removesuffix(".gz")))
     sheet = _parse_dat(origin, data, first)
     is_current_ioh = first.startswith("evaluations")
     usual = 1 if is_current_ioh else 2  # raw_y, or else the best so far
@@ -40,27 +46,35 @@ def read_profile(
     steps = _blocks(sheet, column)
     lines = steps.groupby("run")["line"].first().to_numpy()
     facts = listing.facts if listing else _facts_in_name(origin)
-    log = Log(
-        runs=Sheet(origin, ["run"], [pa.array(np.arange(lines.size) + 1)], lines, facts=facts),
-        form="IOHprofiler's .dat",
-        measure=sheet.names[column],
-        steps=steps,
-        by=BY if facts else (),
-        maximize=listing.maximize if listing else None,
-        early_end=_UNLISTED,
-    )
-    if "Fopt" in first:
-        _complete_coco(log, sheet, column, listing, options)
+    runs = Sheet(origin, ["run"], [pa.array(np.arange(lines.size) + 1)], lines, facts=facts)
+    is_coco, unseen = "Fopt" in first, None
+    if is_coco:
+        steps, listing = _completed_coco(sheet, steps, column, listing, options)
+    elif is_current_ioh:
+        steps, listing, unseen = _completed_ioh(sheet, steps, column, listing, options)
     else:
-        if log.maximize is None:
-            log.maximize = _direction(steps.assign(fitness=sheet.numbers(usual)))
-        if is_current_ioh:
-            _complete_ioh(log, sheet, column, listing, options)
-        else:
-            log.rounding = "the log keeps six digits"
-            _end_as_listed(log, listing, options)
-    log.history = log.steps
-    return log
+        steps, listing = _ended_as_listed(origin, steps, listing, options)
+    if listing and listing.instances:
+        columns = [*runs.columns, pa.array(listing.instances)]
+        runs = replace(runs, names=["run", "instance"], columns=columns)
+    elif not listing:  # the last run may have been killed, unless another is as long
+        ends = _last(steps)["evaluations"].to_numpy()
+        unseen = np.zeros(ends.size, bool) if unseen is None else unseen
+        unseen[-1] |= ends[-1] > ends[:-1].max(initial=0)
+    declared = Declared(
+        form="COCO's .dat" if is_coco else "IOHprofiler's .dat",
+        judged="f − fopt" if is_coco and column == usual else sheet.names[column],
+        when=", in any step",
+        maximize=False if is_coco else stated.maximize if stated else None,
+        by=BY if facts else (),
+        early_end=None if listing else _UNLISTED,
+        doubt=_UNSEEN if listing else _UNLISTED,
+        # Experiments whose algorithms have one name, such as the default, may well differ.
+        definition={"folder": stated.index.parent} if stated and not options.by else {},
+        digits=None if is_coco or is_current_ioh else 6,
+    )
+    doubts = {} if unseen is None else {"is_doubtful": unseen[steps["run"]]}
+    return Log(declared, runs, steps.assign(**doubts), steps)
 
 
 def _parse_dat(origin: Origin, data: bytes, header: str) -> Sheet:
@@ -101,72 +115,71 @@ def _merged(*parts: pd.DataFrame) -> pd.DataFrame:
     return steps.sort_values(["run", "evaluations"], ignore_index=True)
 
 
-def _direction(steps: pd.DataFrame) -> bool | None:
-    """Whether rows were logged as the fitness rose. A run's last row is logged in any case."""
-    changes = steps.groupby("run")["fitness"].diff()[steps.duplicated("run", keep="last")]
-    rises, falls = (changes > 0).any(), (changes < 0).any()
-    return None if rises == falls else bool(rises)
-
-
-def _end_as_listed(
-    log: Log, listing: Listing | None, options: SummaryOptions, is_whole: bool = False
-) -> bool:
-    """Take each run's length and instance from the index, if it lists the runs that are there."""
+def _ended_as_listed(
+    origin: Origin,
+    steps: pd.DataFrame,
+    listing: Listing | None,
+    options: SummaryOptions,
+    is_whole: bool = False,
+) -> tuple[pd.DataFrame, Listing | None]:
+    """The steps with each run's length from the index, and the index if it fits the runs."""
     if listing is None:
-        return False
-    last, listed = _last(log.steps), np.array(listing.evaluations)
+        return steps, None
+    last, listed = _last(steps), np.array(listing.evaluations)
     ends = last["evaluations"].to_numpy()
     if ends.size != listed.size:
         problem = f"there are {ends.size} runs, and {listing.index} lists {listed.size}"
     elif (ends > listed).any():
         problem = f"a run has more evaluations than {listing.index} lists for it"
     # Some loggers leave out each run's last evaluation, so only a lone short run at the end is cut.
-    elif (
-        (ends < listed).nonzero()[0].tolist() == [ends.size - 1] and ends.size > 1 and not is_whole
-    ):
+    elif (ends < listed).argmax() == ends.size - 1 > 0 and not is_whole:
         problem = f"the last run ends before the {listed[-1]:,.0f} evaluations in {listing.index}"
     else:
-        columns = [*log.runs.columns, pa.array(listing.instances)]
-        log.runs = replace(log.runs, names=["run", "instance"], columns=columns)
-        log.steps, log.early_end = _merged(log.steps, last.assign(evaluations=listed)), None
-        return True
-    advice = "If the experiment was interrupted, repeat it, or judge it as it stands with"
-    log.origin.incomplete(None, problem, f"{advice} --allow-uneven", options.allow_uneven)
-    return False
+        return _merged(steps, last.assign(evaluations=listed)), listing
+    advice = "if the experiment was interrupted, repeat it, or judge it as it stands with"
+    origin.incomplete(None, problem, f"{advice} --allow-uneven", options.allow_uneven)
+    return steps, None
 
 
-def _complete_ioh(
-    log: Log, sheet: Sheet, column: int, listing: Listing | None, options: SummaryOptions
-) -> None:
-    """The index has each run's best unrounded, but only if that evaluation met the trigger."""
+def _completed_ioh(
+    sheet: Sheet, steps: pd.DataFrame, column: int, listing: Listing | None, options: SummaryOptions
+) -> tuple[pd.DataFrame, Listing | None, Flags]:
+    """The index has each run's best unrounded, but only if that evaluation met the trigger.
+
+    The flags mark the runs that may have met a target unseen.
+    """
+    origin, is_sampled = sheet.origin, _is_sampled(steps)
     if "F2" in sheet.names and not (listing and any(listing.evaluations)):
-        raise ValueError(f"{log.origin.name} is a log of several objectives; a target needs one")
-    is_sampled = _is_sampled(log.steps)
-    if listing and is_sampled and len(listing.evaluations) < len(log.runs):
-        # The index lacks the runs in which no logged row was an improvement.
-        if len(lengths := set(listing.evaluations)) == 1:
-            ends = _last(log.steps).assign(evaluations=lengths.pop())
-            log.steps, log.early_end = _merged(log.steps, ends), None
-    elif listing and _end_as_listed(log, listing, options) and column == 1:
-        sign, steps = -1 if log.maximize else 1, log.steps
-        when, best = np.array(listing.bests).reshape(-1, 2).T
-        logged = (sign * steps["fitness"]).groupby(steps["run"]).min().to_numpy()
-        is_best = sign * best <= logged + IOH_LAST_DIGIT
-        # No rounded value may beat the exact best, nor may a later one that is too close to log.
-        limits = np.where(is_best, sign * best, -np.inf)[steps["run"]]
-        steps = steps.assign(fitness=sign * np.maximum(sign * steps["fitness"], limits))
-        log.steps = _merged(_last(steps).assign(evaluations=when, fitness=best)[is_best], steps)
-        is_sampled |= bool((sign * best > logged + 2 * IOH_LAST_DIGIT).any())
-        gaps = sign * np.subtract.outer(best, options.all_targets)
-        if ((gaps > 0) & (gaps <= IOH_LAST_DIGIT)).any():
-            log.blind_spot = (
-                "IOHprofiler logs no improvement under 1e-10, and a run that is counted as failed "
-                "came that close to the target"
-            )
+        raise ValueError(f"{origin.name} is a log of several objectives; a target needs one")
+    unseen = np.full(steps["run"].iloc[-1] + 1, is_sampled)
     if is_sampled:
-        problem = "not every improvement was logged"
-        log.blind_spot = f"{problem}, so a run that is counted as failed may have succeeded unseen"
-        log.origin.note(None, f"{problem}, so a success counts from the first row that shows it")
+        origin.note(None, _SKIPPED)
+        # The index lacks the runs in which no logged row was an improvement.
+        if listing and len(listing.evaluations) < unseen.size and len({*listing.evaluations}) == 1:
+            ends = _last(steps).assign(evaluations=listing.evaluations[0])
+            return _merged(steps, ends), replace(listing, instances=[]), unseen
+    steps, listing = _ended_as_listed(origin, steps, listing, options)
+    if listing is None or not listing.bests or column != 1:
+        return steps, listing, unseen
+    sign, run = -1 if listing.maximize else 1, steps["run"].to_numpy()
+    when, best = np.array(listing.bests).reshape(-1, 2).T
+    cost = sign * steps["fitness"].to_numpy()
+    beats_best = cost < sign * best[run] - 2 * IOH_LAST_DIGIT
+    if (is_infeasible := beats_best & (steps["evaluations"] < when[run])).any():
+        raise origin.error(
+            steps["line"][is_infeasible.idxmax()],
+            "raw_y is better here than the run's later best, so it lacks the penalty of a "
+            "constraint: log ioh.logger.property.CURRENTBESTY too, and give it to --fitness",
+        )
+    if (is_beaten := np.bincount(run, beats_best) > 0).any():
+        origin.note(None, _SKIPPED)
+    # A row that beats the index's best is a skipped improvement, or else may be infeasible.
+    is_best = ~(is_beaten & is_sampled)
+    steps["fitness"] = sign * np.maximum(cost, np.where(is_best, sign * best, -np.inf)[run])
+    steps = _merged(_last(steps).assign(evaluations=when, fitness=best)[is_best], steps)
+    gaps = sign * np.subtract.outer(best, options.all_targets)
+    is_close = ((gaps > 0) & (gaps <= IOH_LAST_DIGIT)).any(axis=1)
+    return steps, listing, unseen | is_close | is_beaten.any()
 
 
 def _is_sampled(steps: pd.DataFrame) -> bool:
@@ -178,36 +191,30 @@ def _is_sampled(steps: pd.DataFrame) -> bool:
     return bool((runs.first() > 1).any() or are_shared)
 
 
-def _complete_coco(
-    log: Log, sheet: Sheet, column: int, listing: Listing | None, options: SummaryOptions
-) -> None:
+def _completed_coco(
+    sheet: Sheet, steps: pd.DataFrame, column: int, listing: Listing | None, options: SummaryOptions
+) -> tuple[pd.DataFrame, Listing | None]:
     """The old logger ends a run's block at the last target that it met, and not at its end."""
-    log.form, log.maximize = "COCO's .dat", False
-    log.measure = "f − fopt" if column == 2 else log.measure
     is_old = not sheet.names[1].startswith("g eval")
-    if not is_old and (spent := sheet.numbers(1)).any():
-        log.steps["constraints"] = spent
-    at_times = log.origin.path and log.origin.path.with_suffix(".tdat")
+    steps["constraints"] = 0 if is_old else sheet.numbers(1)
+    at_times = sheet.origin.path and sheet.origin.path.with_suffix(".tdat")
     if is_old and at_times and at_times.is_file():
-        origin = Origin(str(at_times), at_times)
-        data = read_text(origin)
+        data = read_text(origin := Origin(str(at_times), at_times))
         ends = _last(_blocks(_parse_dat(origin, data, data.partition(b"\n")[0].decode()), column))
-        if len(ends) == len(log.runs):
-            log.steps = _merged(log.steps, ends.assign(line=_last(log.steps)["line"]))
+        if len(ends) == len(last := _last(steps)):
+            steps = _merged(steps, ends.assign(line=last["line"], constraints=0))
     # The index has the best to two digits, less the final target of 1e-8.
     final = listing.finals[-1] * 1.05 + 1e-8 if listing and listing.finals else np.nan
-    _end_as_listed(
-        log, listing, options, is_old and sheet.numbers(2)[-1] <= final * COCO_TARGET_RATIO
-    )
-    if "constraints" in log.steps:
-        log.steps["evaluations"] += log.steps.pop("constraints")
-        log.origin.note(None, "evaluations are those of f and of the constraints, as in cocopp")
+    is_whole = is_old and sheet.numbers(2)[-1] <= final * COCO_TARGET_RATIO
+    steps, listing = _ended_as_listed(sheet.origin, steps, listing, options, is_whole)
+    steps["evaluations"] += steps.pop("constraints")  # as cocopp counts them
+    return steps, listing
 
 
 def _facts_in_name(origin: Origin) -> dict[str, str]:
     """Without an index, the algorithm is taken to be named by its folder."""
     if origin.path is None or not (match := re.search(r"_f(\d+)_DIM(\d+)", origin.path.name)):
         return {}
-    folder = origin.folder
+    folder = origin.places["file"].parent
     algorithm = folder.parent.name if folder.name.startswith("data_") else folder.name
     return dict(zip(BY, (algorithm, *match.groups()), strict=True)) | {"function_id": match[1]}

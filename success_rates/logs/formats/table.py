@@ -1,162 +1,123 @@
 """Tables with a row for each run, for each step of a run, or for each set of counts."""
 
-import math
-import re
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from success_rates.logs.formats.columns import TIME_LIKE, Columns, assign_columns, selected
-from success_rates.logs.formats.counts import has_counts, read_counts
-from success_rates.logs.formats.steps import after_headers, find_counter, read_steps
-from success_rates.logs.formats.totals import HAS_STATISTIC, ROWS_EXAMINED, check_totals
+from success_rates.logs import columns
+from success_rates.logs.formats.counts import parse_counts
+from success_rates.logs.formats.steps import parse_steps
+from success_rates.logs.judging import Rule
+from success_rates.logs.log import Declared, Log, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.logs.schema import Log, steps_of
-from success_rates.tables.sheet import NUMBER, Flags, Floats, Integers, Sheet, matching, numbered
+from success_rates.tables.sheet import NUMBER, Floats, Sheet, matching, numbered, offer
+from success_rates.tables.text import NoTableError, quoted
 
-# Some count generations with these, and others count runs.
-AMBIGUOUS_NAMES = ("iteration", "iter", "epoch", "step")
-SETTLE = "Say what a row is, with --rows runs or --rows steps"
+STEP_NAMES = ("iteration", "iter", "epoch", "step", "update", "t", "n_gen")  # or of runs
+STATISTIC = r"(sub)?totals?|sum|mean|average|avg|median|std|stdev|sd|dev|min|max|best|worst|rate"
+TYPED_ROWS = 20_000  # the end of a table, in which a person may have typed
+_UNNAMED = (
+    "no column names the runs. Name one with --run-id; or add --rows runs if each row is a run, or "
+    "--rows steps if rows are steps in order (with their time as --generation or --evaluations)"
+)
 
 
-def read_table(sheet: Sheet, options: SummaryOptions) -> Log:
-    columns = None if has_counts(sheet, options) else assign_columns(sheet, options)
-    if options.where:
-        sheet = sheet.take(selected(sheet, options).nonzero()[0])
-    check_totals(sheet, options)
-    if columns is None:
-        return read_counts(sheet, options)
-    if set(columns.times.values()) & set(sheet.find_all(options.conditions)):
-        problem = "--where keeps only the steps at some times, so runs that had stopped are lost"
-        sheet.origin.warn(None, f"{problem}: use --budget")
-    for column in () if columns.ids or columns.times else sheet.find_all(AMBIGUOUS_NAMES)[:1]:
-        if options.rows is None:
-            problem = f"{sheet.describe(column)} could count runs or generations"
-            raise sheet.error(f"{problem}: give it to --run-id or to --generation")
-        columns = replace(columns, times={"generation": column})
-    for column in (column for column in columns.ids if isinstance(column, int)):
-        _check_names(sheet, column)
-    name, read = ("fitness", sheet.numbers) if options.all_targets else ("label", sheet.labels)
-    places = np.arange(len(sheet), dtype=np.int32)
-    rows = steps_of(places, sheet.lines, **{name: read(columns.judged)})
-    if options.rows == "runs" or (columns.ids and not columns.times and not options.rows):
-        return _read_outcomes(sheet, columns, options, rows)
-    parts = [sheet.levels(column)[0] for column in columns.by]
-    named = numbered([*parts, *map(sheet.text, columns.ids)], len(sheet))
-    are_steps, assumption = _are_steps(sheet, columns, options, rows, named)
-    if are_steps:
-        log = read_steps(sheet, columns, options, rows, named)
+def parse_table(whole: Sheet, options: SummaryOptions) -> Log:
+    judged = whole.find_all(columns.judged_names(options))
+    if not judged or (options.all_targets and len(judged) > 1):
+        place = whole.origin.at(whole.header_line)
+        raise NoTableError(f"{place}: {unjudged(whole.names, options)}{whole.advice}")
+    kept = columns.selected(whole, options).nonzero()[0] if options.where else slice(None)
+    sheet, column = whole.take(kept), judged[0]
+    _check_totals(sheet, options)
+    is_named = options.success or options.all_targets or column == sheet.find("success")
+    if options.successes or options.rate or not is_named:
+        return parse_counts(whole, kept, column, options)
+    ids, times = columns.run_columns(sheet, options), columns.time_columns(sheet, options)
+    if set(times.values()) & set(sheet.find_all(options.conditions)):
+        raise sheet.error("--where on the time would lose the runs that had stopped: use --budget")
+    if options.all_targets:
+        outcome, words = {"fitness": sheet.numbers(column)}, sheet.names[column]
     else:
-        log = _read_outcomes(sheet, columns, options, rows)
-    log.assumptions[:0] = [assumption] if assumption else []
-    return log
-
-
-def _check_names(sheet: Sheet, column: int) -> None:
-    """Every row must have a run's name, and among numbers "mean" is none."""
-    if (numbers := sheet.plain_numbers(column)) is None or np.isnan(numbers).any():
-        sheet.refuse(column, matching(text := sheet.text(column), ""), "every row needs a value")
-        if matching(text, NUMBER).any():
-            sheet.refuse(column, matching(text, HAS_STATISTIC), "totals are not runs: delete them")
-
-
-def _are_steps(
-    sheet: Sheet, columns: Columns, options: SummaryOptions, rows: pd.DataFrame, named: Integers
-) -> tuple[bool, str | None]:
-    """Whether the rows are steps, and what had to be assumed to say so.
-
-    `named` numbers the rows by their group and their run's name.
-    """
-    has_repeats, has_fitness = named.max() + 1 < named.size, "fitness" in rows
-    generation = columns.times.get("generation")
-    if options.rows == "steps" or (generation is not None and has_repeats):
-        return True, None
-    if generation is not None and (times := sheet.plain_numbers(generation)) is not None:
-        if not times.any():  # a log in which every run ended at once
-            return True, None
-        if times.size > 2 and (np.diff(np.sort(times)) == 1).all():
-            doubt = f"each row is taken for a run, although {sheet.describe(generation)} counts up"
-            return False, f"{doubt}; if the file is one run's log, add --run-id file"
-    if not has_repeats:
-        return False, None
-    if has_fitness and options.folder_per_run and not columns.ids:
-        return True, None
-    gain = rows["fitness" if has_fitness else "label"].astype(float)
-    cost = gain if has_fitness and not options.maximize else -gain
-    if has_fitness and columns.times:
-        # The evaluations may be each run's total. Those of steps climb.
-        rises = pd.Series(_times(sheet, columns.times["evaluations"], "evaluations")).groupby(named)
-        if (rises.diff()[rises.cumcount() > 0] > 0).all():
-            if not columns.ids and (cost.groupby(named).diff() > 0).any():
-                problem = "the evaluations climb, as in one run's log or in a sorted list of runs"
-                raise sheet.error(f"{problem}. {SETTLE}")
-            doubt = "the evaluations climb, so rows are taken for steps and not runs"
-            return True, f"{doubt}. {SETTLE}"
-    if columns.ids:
-        return False, None  # a repeated run, which is refused
-    sign = _refuse_plain_log(sheet, columns, named, np.asarray(cost, float))
-    # A label is an outcome, unless it stands beside what may be the time of a step.
-    names = (name.lower() for name in sheet.names)
-    if sign or has_fitness or any(re.search(TIME_LIKE, n) and "success" not in n for n in names):
-        doubt = f"although {sign}" if sign else "since no column names the runs"
-        return False, f"each row is taken for a run, {doubt}. {SETTLE}"
-    return False, None
-
-
-def _refuse_plain_log(sheet: Sheet, columns: Columns, groups: Integers, cost: Floats) -> str | None:
-    """Refuse rows that are plainly a log of progress. Return what else makes them look like one."""
-    rows = np.argsort(groups[:ROWS_EXAMINED], kind="stable")
-    sheet, opens = sheet.take(rows), np.diff(groups[rows], prepend=-1) != 0
-    starts, advice = opens | after_headers(sheet), SETTLE
-    if starts.sum() > opens.sum() and not starts.all():
-        sign = "the header is repeated"
-    elif counter := find_counter(sheet, columns, opens):
-        column, starts = counter
-        restarts = " and starts again" if starts.sum() > opens.sum() else ""
-        sign = f"{sheet.describe(column)} climbs{restarts}"
-        if restarts and column in columns.times.values():
-            raise sheet.error(f"{sign}, so rows seem to be steps and not runs. {SETTLE}")
-        advice += " and that column as --generation or --evaluations" if sheet.names[column] else ""
-    else:
-        is_sorted = _chance_of_improving(cost[rows], opens) < 0.01
-        return f"{sheet.describe(columns.judged)} only ever improves" if is_sorted else None
-    if _chance_of_improving(cost[rows], starts) < 0.001:
-        problem = f"{sign}, and {sheet.describe(columns.judged)} only improves in between"
-        raise sheet.error(f"{problem}, so rows seem to be steps and not runs. {advice}")
-    return sign
-
-
-def _chance_of_improving(cost: Floats, starts: Flags) -> float:
-    """How often a shuffle between the `starts` never gets worse; 1 if the rows themselves do."""
-    if (cost[1:] > cost[:-1])[~starts[1:]].any():
-        return 1.0
-    changes = starts | np.append(True, cost[1:] < cost[:-1])
-    ties, lengths = (np.diff(marks.nonzero()[0], append=cost.size) for marks in (changes, starts))
-    return math.exp(sum(map(math.lgamma, ties + 1)) - sum(map(math.lgamma, lengths + 1)))
-
-
-def _read_outcomes(
-    sheet: Sheet, columns: Columns, options: SummaryOptions, rows: pd.DataFrame
-) -> Log:
-    times = {unit: column for unit, column in columns.times.items() if getattr(options, unit)}
+        labels, words = columns.read_labels(sheet, options)
+        outcome = {"label": labels}
+    for named in (n for n in ids if isinstance(n, int)):
+        sheet.require_cells(named)
+    rows = steps_of(np.arange(len(sheet), dtype=np.int32), sheet.lines, **outcome)
+    if options.rows != "runs" and (ids or options.rows or times or options.folder_per_run):
+        keys = [*map(sheet.locate, (*options.by, *columns.task_names(sheet, options))), *ids]
+        is_open = options.rows or times or options.folder_per_run
+        parts = (sheet.text(key) for key in keys if isinstance(key, int))
+        if is_open and _are_steps(sheet, options, run := numbered(parts, len(sheet))):
+            return parse_steps(sheet, rows.assign(run=run), words, options)
+    if not (options.rows or ids or len(whole) == 1):
+        if counters := sheet.find_all(STEP_NAMES):
+            problem = f"{sheet.describe(counters[0])} could count runs or generations"
+            raise sheet.error(f"{problem}: give it to --generation or --run-id, or add --rows runs")
+        if options.all_targets:
+            raise sheet.error(_UNNAMED)
+    if options.rows and not options.run_id and len(whole) > 1:
+        # A seed that is the same in every row is a placeholder.
+        ids = [n for n in ids if len(whole.levels(n, complete=False)[1]) > 1]
+    times = {unit: time for unit, time in times.items() if getattr(options, unit)}
     # success_generation goes with the labels beside it, and says nothing of another criterion.
-    is_the_label = "label" in rows and sheet.find("success") in (None, columns.judged)
-    if is_the_label and (solved_in := sheet.find("success_generation")) is not None:
+    solved_in = sheet.find("success_generation")
+    if "label" in rows and sheet.find("success") in (None, column) and solved_in is not None:
         times.setdefault("generation", solved_in)
     if times and len(options.all_targets) > 1:
         problem = "one time for each run cannot say when it met each of several targets"
         raise sheet.error(f"{problem}: give one --target, or logs of the runs' progress")
-    rows = rows.assign(**{unit: _times(sheet, column, unit) for unit, column in times.items()})
-    form, measure = "a row for each run", sheet.names[columns.judged]
-    return Log(
-        runs=sheet, form=form, measure=measure, steps=rows, ids=columns.ids, shows_progress=False
+    rows = rows.assign(**{unit: _end_times(sheet, time, unit) for unit, time in times.items()})
+    if "evaluations" in rows and len(rows) > 2 and np.ptp(rows["evaluations"].to_numpy()) == 0:
+        rule = Rule(next(iter(options.all_targets), None), options.maximize)
+        if (rows["label"] if rule.target is None else rule.is_met_by(rows["fitness"])).any():
+            problem = "every run has the same evaluations, so they cannot say when one succeeded"
+            raise sheet.error(f"{problem}: drop --evaluations")
+    declared = Declared(form="a row for each run", judged=words, has_progress=False)
+    return Log(declared, sheet, rows, ids=ids)
+
+
+def unjudged(names: list[str], options: SummaryOptions) -> str:
+    """What to say of a table with these columns, which lacks the one that decides a success."""
+    wanted = columns.judged_names(options)
+    if len(wanted) > 1 and options.all_targets:
+        return f"name the column that --target applies to, with --fitness COL. {offer(names)}"
+    advice = (
+        ". Say what a success is, with --success COL, --fitness COL --target X, --successes COL "
+        "--runs COL, or --matrix for a printed table"
     )
+    return f"there is no column {quoted(wanted[0])}{advice * (len(wanted) > 1)}. {offer(names)}"
 
 
-def _times(sheet: Sheet, column: int, unit: str) -> Floats:
+def _are_steps(sheet: Sheet, options: SummaryOptions, run: np.ndarray) -> bool:
+    """`run` numbers the rows by their group and their run's name. A lone row is an outcome."""
+    generation = columns.time_columns(sheet, options).get("generation")
+    has_ids = bool(columns.run_columns(sheet, options))
+    if options.rows or (generation is not None and not has_ids):
+        return True
+    if run.max() + 1 < run.size:
+        return has_ids or options.folder_per_run
+    if generation is None or (times := sheet.plain_numbers(generation)) is None:
+        return False
+    if times.size > 2 and (np.diff(np.sort(times)) == 1).all():
+        problem = f"each row has its own run, but {sheet.describe(generation)} counts up"
+        raise sheet.error(f"{problem}: add --rows runs, or --run-id file if the file is one run")
+    return bool((times <= 1).all())  # logs that ended at once
+
+
+def _end_times(sheet: Sheet, column: int, unit: str) -> Floats:
     """When each run succeeded or ended. A mark for "never", be it -1, NA or a dash, is NaN."""
     known = matching(sheet.text(column), r"[^-−]*[0-9].*").nonzero()[0]
     times = np.full(len(sheet), np.nan)
     times[known] = sheet.take(known).times(column, unit)
     return times
+
+
+def _check_totals(sheet: Sheet, options: SummaryOptions) -> None:
+    """Refuse a statistic's name among numbers, and a "mean" that is too rare to be a setting."""
+    sheet, by = sheet.take(slice(-TYPED_ROWS, None)), sheet.find_all(options.by)
+    for column in (n for n in range(len(sheet.names)) if sheet.plain_numbers(n) is None):
+        text, most = sheet.text(column), numbered(map(sheet.text, by), len(sheet)).max() + 1
+        words = "(grand |sub)?totals?:?" + ("" if column in by else "|(sum|mean|average):?")
+        if column not in by and matching(text, NUMBER).mean() >= 0.5:
+            words, most = rf".*\b({STATISTIC})\b.*", len(sheet)
+        if (is_total := matching(text, words)).sum() <= min(most, len(sheet) / 2):
+            sheet.refuse(column, is_total, "that looks like a row of totals: delete or rename it")
