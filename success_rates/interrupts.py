@@ -2,8 +2,9 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from time import monotonic
 
 ENDINGS = [number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
@@ -17,36 +18,30 @@ def stop_at_once_on_ctrl_c() -> None:
 @contextmanager
 def ending_by_signal() -> Iterator[None]:
     """A signal that would kill the process at once first lets the block clean up."""
-    received: list[int] = []
+    with _deferring([n for n in ENDINGS if signal.getsignal(n) is signal.SIG_DFL], unwind=True):
+        yield
 
-    def unwind(number: int) -> None:
-        if not received:  # a closing terminal sends two
-            received.append(number)
+
+def postponing_signals() -> AbstractContextManager[dict[int, float]]:
+    """The signals so far, each with its `monotonic` time. They take effect after the block."""
+    return _deferring([n for n in ENDINGS if signal.getsignal(n) not in (signal.SIG_IGN, None)])
+
+
+@contextmanager
+def _deferring(numbers: Sequence[int], unwind: bool = False) -> Iterator[dict[int, float]]:
+    """After the block, the signals go to the handlers that were there before."""
+    received: dict[int, float] = {}
+
+    def receive(number: int, _frame: object) -> None:
+        is_first = not received  # a closing terminal sends two
+        received.setdefault(number, monotonic())
+        if unwind and is_first:
             raise SystemExit(128 + number)
 
-    with _handling((n for n in ENDINGS if signal.getsignal(n) is signal.SIG_DFL), unwind, received):
-        yield
-
-
-@contextmanager
-def postponing_signals() -> Iterator[list[int]]:
-    """The signals that have come so far. They take effect once the block has ended."""
-    received: list[int] = []
-    heeded = (n for n in ENDINGS if signal.getsignal(n) not in (signal.SIG_IGN, None))
-    with _handling(heeded, received.append, received):
-        yield received
-
-
-@contextmanager
-def _handling(
-    numbers: Iterable[int], handle: Callable[[int], None], received: list[int]
-) -> Iterator[None]:
-    """Afterwards, the signals in `received` go to the handlers that were there before."""
-    if threading.current_thread() is not threading.main_thread():  # only that gets signals
-        numbers = ()
-    before = {n: signal.signal(n, lambda number, _frame: handle(number)) for n in numbers}
+    is_main = threading.current_thread() is threading.main_thread()  # only that gets signals
+    before = {number: signal.signal(number, receive) for number in numbers if is_main}
     try:
-        yield
+        yield received
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)

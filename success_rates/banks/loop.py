@@ -18,7 +18,6 @@ from success_rates.experiments.workers import Workers
 from success_rates.interrupts import postponing_signals
 from success_rates.stats.stopping import Rule
 
-GRACE_SECONDS = 1  # after a signal, to take in the runs that have finished and are on their way
 # Passes the run numbers through, and can show progress as it does so.
 Watch = Callable[[range], Iterable[int]]
 
@@ -105,11 +104,14 @@ def _fill(
     # A built-in problem's runs may be made in this process, where a signal must interrupt them.
     is_users = any(shards.experiment.user_code for shards, _ in gaps)
     with (
-        postponing_signals() if is_users else nullcontext([]) as signals,
+        postponing_signals() if is_users else nullcontext({}) as signals,
         ShardWriter(gaps, workers.engine, shard_size) as writer,
     ):
         next(ticks, None)
         for made in workers.make([(shards.experiment, gap) for shards, gap in gaps]):
+            # A scheduler signals the runs too, and one that heeds this may have given up early.
+            if signals and (not made or made[1].ended > min(signals.values())):
+                break
             if made:
                 place, finished = made
                 if finished.loaded:
@@ -117,8 +119,6 @@ def _fill(
                 writer.add(place, finished)
                 next(ticks, None)
             writer.keep_time()
-            if signals:
-                deadline = min(deadline, monotonic() + (GRACE_SECONDS if made else 0))
             if monotonic() >= deadline:
                 break
         else:

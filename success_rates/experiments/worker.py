@@ -26,14 +26,15 @@ class Finished(NamedTuple):
     row: dict[str, Any]  # the run's number and record, by column
     cpu_seconds: float
     seconds: float
+    ended: float  # by `monotonic`, whose clock all processes share
     loaded: Mapping[str, str] = {}  # see loaded.py
 
 
 def timed(runner: Callable[[int], Record], run: int) -> Finished:
     cpu_started, started = _cpu_seconds(), monotonic()
     record = runner(run)
-    row = {"run": run, **record.by_column()}
-    return Finished(row, _cpu_seconds() - cpu_started, monotonic() - started, record.loaded)
+    row, ended = {"run": run, **record.by_column()}, monotonic()
+    return Finished(row, _cpu_seconds() - cpu_started, ended - started, ended, record.loaded)
 
 
 def _cpu_seconds() -> float:

@@ -1,11 +1,13 @@
 """`run` and `decide` lose no finished run."""
 
+import os
 import signal
 import subprocess
 import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from time import monotonic
 
 import pytest
 
@@ -174,3 +176,26 @@ def test_the_same_command_goes_on_after_a_signal(experiment_of, ending, program)
     made = []
     sr.run(experiment, 9, out="a.parquet", progress=lambda runs: made.extend(runs) or runs)
     assert (made, names()) == ([6, 7, 8], ["a.parquet", "ok"])
+
+
+def test_a_run_that_gives_up_on_a_signal_is_not_counted(project, monkeypatch):
+    """Run 2 stands for one that catches the SIGTERM which a scheduler sends to all of a job."""
+    give_up = (
+        f"os.kill({os.getpid()}, 15)\n        while not os.path.exists('told'): time.sleep(0.01)"
+    )
+    body = f"if run == 2:\n        {give_up}\n    return run != 2"
+    project({"mine.py": f"import os, time\ndef run(seed, settings, run):\n    {body}"})
+
+    def timed_and_told():
+        now = monotonic()
+        Path("told").touch()
+        return now
+
+    monkeypatch.setattr("success_rates.interrupts.monotonic", timed_and_told)
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt) as raised:
+            sr.run("mine:run", 9)
+    finally:
+        signal.signal(signal.SIGTERM, before)
+    assert [bank.labels.tolist() for bank in raised.value.banks] == [[True, True]]
