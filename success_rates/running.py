@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gp_problems.catalogue import seconds_per_run
+from gp_problems.catalogue import ENGINES, seconds_per_run
 from success_rates.banks.changes import IN_A_CALL
 from success_rates.banks.files import replacing
 from success_rates.banks.format import Bank, write_bank
@@ -225,12 +225,12 @@ def _rule(runs: int | None, half_width: float | None, at_least: int | None, alph
     return rule
 
 
-def _is_slow(experiment: Experiment) -> bool:
-    """Whether Ctrl-C would have to wait long in this process, as compiled code does not heed it."""
+def _is_slow(experiment: Experiment, engine: str) -> bool:
+    """Whether a run would keep this process too long from heeding Ctrl-C and storing runs."""
     if experiment.user_code:
         return False
     settings = experiment.engine_settings()
-    return seconds_per_run(experiment.problem, settings, "compiled") > SLOW_RUN_SECONDS
+    return seconds_per_run(experiment.problem, settings, engine) > SLOW_RUN_SECONDS
 
 
 @contextmanager
@@ -244,7 +244,7 @@ def _banks(
     first: int = 0,
 ) -> Iterator[list[Bank]]:
     """The finished banks. An exception, here or in the block, loses none of their runs."""
-    apart = any(map(_is_slow, experiments))
+    apart = engine in ENGINES and any(_is_slow(experiment, engine) for experiment in experiments)
     with ending_by_signal(), ExitStack() as stack:
         workers = stack.enter_context(Workers(engine, whole_number(cores, "cores"), apart=apart))
         if paths:  # one lock for a race, which can have more banks than a process may open files
