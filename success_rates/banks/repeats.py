@@ -3,10 +3,8 @@
 import random
 import re
 import reprlib
-from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -52,14 +50,10 @@ def repeat(
     """
     sample = _in_turn(map(_sample, [*growing, *_spread(others)]))
     chosen = list(islice(sample, len(growing) + MOST_REPEATS))
-    batches = [
-        (shards.experiment, {run.number: run for run in runs})
-        for shards, runs in groupby(chosen, attrgetter("shards"))
-    ]
     unchecked = {run.shards for run in chosen}.intersection(growing)
-    tasks = [(experiment, list(runs)) for experiment, runs in batches]
+    tasks = [(run.shards.experiment, [run.number]) for run in chosen]
     for place, finished in filter(None, workers.make(tasks)):
-        run = batches[place][1][finished.row["run"]]
+        run = chosen[place]
         yield run, difference(run.shard, finished.row), finished.seconds
         unchecked.discard(run.shards)
         if (seconds := seconds - finished.seconds) <= 0 and not unchecked:
@@ -81,7 +75,7 @@ def _sample(shards: Shards) -> Iterator[StoredRun]:
         for label in True, False:
             spread = _spread(numbers[labels == label].tolist())
             kinds.append([StoredRun(shards, shard, number) for number in spread])
-    yield from _in_turn(kinds)
+    return _in_turn(kinds)
 
 
 def _spread(items: Sequence[T]) -> list[T]:
@@ -93,9 +87,4 @@ def _spread(items: Sequence[T]) -> list[T]:
 
 def _in_turn(sources: Iterable[Iterable[StoredRun]]) -> Iterator[StoredRun]:
     """A run from each, then another from each, and so on."""
-    waiting = deque(map(iter, sources))
-    while waiting:
-        source = waiting.popleft()
-        if run := next(source, None):
-            yield run
-            waiting.append(source)
+    return filter(None, chain.from_iterable(zip_longest(*sources)))

@@ -34,7 +34,7 @@ class RaceRule(Race):
     def facts(self, labels: Labels) -> list[dict[str, Any]]:
         race = asdict(self) | {"cells": len(labels)}
         statuses = enumerate(self.decide(labels).status)
-        return [{"race": race | {"place": place, "status": str(own)}} for place, own in statuses]
+        return [{"race": race | {"place": place, "status": str(said)}} for place, said in statuses]
 
     def show_look(self, rivals: Sequence[Experiment], labels: Labels) -> None:
         """Tell the log of the latest look, and the terminal if there is one."""
@@ -57,4 +57,4 @@ def _short_names(rivals: Sequence[Experiment]) -> list[str]:
         return [f"{name} #{place}" for place, name in enumerate(names, 1)]
     parts = [name.split("+") for name in names]
     common = set(parts[0]).intersection(*parts)
-    return ["+".join([part for part in own if part not in common] or own) for own in parts]
+    return ["+".join([part for part in name if part not in common] or name) for name in parts]
