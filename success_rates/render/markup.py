@@ -120,8 +120,8 @@ def plain_text(table: PrintedTable) -> str:
     return "\n".join(aligned) + "\n"
 
 
-def paragraph(text: str) -> str:
-    return textwrap.fill(one_line(text), 88, break_on_hyphens=False)
+def paragraph(text: str, hanging: str = "") -> str:
+    return textwrap.fill(one_line(text), 88, subsequent_indent=hanging, break_on_hyphens=False)
 
 
 def markdown(table: PrintedTable) -> str:

@@ -51,10 +51,9 @@ def precision(widths: Iterable[float]) -> str:
     return f".{max(3, 1 - math.floor(math.log10(narrowest)))}f"
 
 
-def points(difference: float, width: float, *marks: float) -> str:
-    """A difference of rates in percentage points, with the decimals that suit its interval."""
-    decimals = int(precision([width]).strip(".f")) - 2
-    return number_apart(100 * difference, f".{decimals}f", 0, *(100 * mark for mark in marks))
+def points(difference: float, *marks: float) -> str:
+    """A difference of rates in percentage points, with decimals if it is near 0 or a mark."""
+    return number_apart(100 * difference, ".0f", 0, *(100 * mark for mark in marks))
 
 
 def percentages(*rates: float) -> list[str]:
@@ -82,24 +81,3 @@ def criterion_note(rates: "pd.DataFrame") -> str:
     if "target" in rates and 1 < len(criteria) == rates["target"].nunique():
         return f"A run succeeds if {criteria[0]}, and likewise for the other targets."
     return f"A run succeeds if {', or if '.join(criteria)}."
-
-
-def verdict(difference: float, lower: float, upper: float, significant: bool, alpha: float) -> str:
-    """What a comparison shows and, when it is not significant, what it leaves open."""
-
-    def size(value: float) -> str:
-        return points(abs(value), upper - lower)
-
-    def side(value: float) -> str:
-        return "higher" if value > 0 else "lower"
-
-    if significant:
-        return (
-            f"The first success rate is {side(difference)} than the second, by an estimated "
-            f"{size(difference)} percentage points; this is significant at {level(alpha)}."
-        )
-    return (
-        f"The difference is not significant at {level(alpha)}. That does not show that the "
-        f"rates are equal: the first could be anywhere from {size(lower)} percentage points "
-        f"{side(lower)} to {size(upper)} {side(upper)}."
-    )

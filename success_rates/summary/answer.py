@@ -1,16 +1,14 @@
 """A summary's answer: a short line for each question, which one of its tables bears out."""
 
-import pandas as pd
+import math
 
-from success_rates.render.phrases import conjugated, percentages, share
+from success_rates.render.phrases import amount, conjugated, percentages, share
 from success_rates.stats.race import Status
-from success_rates.summary import leads, provenance
-from success_rates.summary.comparisons import THESE
-from success_rates.summary.design import sides_of
-from success_rates.summary.leads import Line
+from success_rates.summary import provenance
+from success_rates.summary.design import Question
+from success_rates.summary.leads import Leads, Line
 from success_rates.summary.races import Replay
 from success_rates.summary.results import Results
-from success_rates.summary.standing import Standing, opened
 from success_rates.wording import count, some
 
 MOST_RACES = 6  # that get a line each
@@ -18,72 +16,65 @@ MOST_RACES = 6  # that get a line each
 
 def answer(results: Results) -> list[Line]:
     """The lines with a finding come first, after a race's decision."""
-    decisions = [_of_race(results, race) for race in results.races[:MOST_RACES]]
-    if more := len(results.races) - len(decisions):
-        decisions.append(Line(f"The decision has {count(more, 'more race')}"))
-    lines = _beside_races(results) if results.races else _of_success(results)
+    is_solved = results.table.groups["successes"].any()
+    lines = _of_success(results) if is_solved or results.races else [_of_rates(results)]
+    for question in (*results.passes, *results.rankings):
+        if question.kind in ("fitness", "measure") or (is_solved and question.kind != "success"):
+            lines += _of_question(question)
+    lines.sort(key=lambda line: not line.is_finding)
     if results.races:
-        decisions.append(Line(provenance.success_note(results), ""))
-    lines += filter(None, (leads.of_ranking(results, ranking) for ranking in results.rankings))
-    lines = decisions + sorted(lines, key=lambda line: not line.is_finding)
+        decisions = [_of_race(results, race) for race in results.races[:MOST_RACES]]
+        if more := len(results.races) - len(decisions):
+            decisions.append(Line(f"The decision has {count(more, 'more race')}"))
+        lines = [*decisions, Line(provenance.success_note(results), ""), *lines]
     if filters := provenance.filters(results):
         lines.append(Line(f"This counts only the runs where {filters}"))
     return lines
 
 
+def _of_question(question: Question) -> list[Line]:
+    if len(question.tests):
+        leads = Leads(question)
+        return [leads.finding() or leads.no_finding()]
+    if len(question.estimates) > 1 or question.statistic != "median":
+        return []
+    median, name = question.estimates["median"].iloc[0], question.name
+    if question.kind != "speed":
+        return [Line(f"The median {name} is {amount(median)}")]
+    time = f"{amount(median)} {name.removesuffix('s')}s"
+    return [Line(f"Half of the runs succeed within {time}")] if math.isfinite(median) else []
+
+
 def _of_success(results: Results) -> list[Line]:
-    roles, hardest = results.roles, leads.hardest_reached(results)
-    is_overall = roles.problem_label.nunique() > 1 and len(results.overall)
-    tests = results.overall if is_overall else results.comparisons
-    if tests.empty or not results.rates["successes"].any():
-        return [_without_comparison(results, hardest)]
-    tests, scope = _at_clearest_target(results, tests)
-    if is_overall:
-        scope += f"over the {count(roles.problem_label.nunique(), roles.problem_noun)}, "
-    lines, standing = _standings(results, tests, scope), Standing(results, tests, scope)
-    if (margin := results.options.margin) and tests["lower"].notna().all():
-        lines.append(standing.margin_line(margin))
-    if is_overall:
-        alone = leads.of_success(results, standing.winners)
-        lines.append(alone or Line(f"No single {roles.problem_noun} shows a clear lead in success"))
-    elif len(results.pass_at_comparisons):
-        for trials, rows in results.pass_at_comparisons.groupby("trials", sort=False):
-            rows, scope = _at_clearest_target(results, rows)
-            lines += _standings(results, rows, f"{scope}given {trials} trials of each task, ")
+    """The verdict over all problems goes before that on any one."""
+    roles, lines = results.roles, []
+    if results.races:
+        others = ~roles.name.isin(results.decision["group"]) & results.at_hardest_target
+        counts = results.table.groups[["successes", "runs"]][others].itertuples()
+        if shares := [f"{roles.name[group]} ({share(k, n)})" for group, k, n in counts]:
+            lines.append(Line(f"The decision does not cover {some(shares, 3)}"))
+    if results.success.tests.empty:
+        return lines if results.races else [_of_rates(results)]
+    leads = by_problem = Leads(results.success)
+    line = by_problem.finding()
+    if roles.problem_label.nunique() > 1 and not results.races:
+        leads = Leads(results.overall)
+        whole = f"the {count(roles.problem_label.nunique(), roles.problem_noun)}"
+        line = line and line._replace(rest=f"{line.rest} Over {whole}, no difference is clear.")
+        line = leads.finding(by_problem) or line
+    if line is None and results.races:
+        return [*lines, Line("Beyond the decision, no difference in success is clear")]
+    lines.append(line or leads.no_finding())
+    if results.options.margin and not results.races:
+        lines.append(leads.within_margin(results.options.margin))
     return lines
 
 
-def _at_clearest_target(results: Results, tests: pd.DataFrame) -> tuple[pd.DataFrame, str]:
-    """The rows of the target with the least p, and the words for it. Of equals, the hardest."""
-    if len(results.table.targets) < 2:
-        return tests, ""
-    groups = sides_of(tests)[:, 0]
-    clearest = groups[tests["p_value"] == tests["p_value"].min()]
-    group = max(clearest, key=leads.hardest_reached(results).__contains__)
-    targets = results.table.groups["target"].to_numpy()
-    why = "where the lead is clearest" if tests["significant"].any() else "as at the others"
-    words = f"at the target {leads.target_of(results, group)}, {why}, "
-    return tests[targets[groups] == targets[group]], words
-
-
-def _standings(results: Results, tests: pd.DataFrame, scope: str) -> list[Line]:
-    """With tasks, both what holds on these and what holds on others like them."""
-    if "these_lower" not in tests:
-        scope += "on tasks like these, " * (results.table.tasks is not None)
-        return [Standing(results, tests, scope).line()]
-    sizes = tests["tasks"].unique()
-    these = f"{scope}on these {count(sizes[0], 'task') if len(sizes) == 1 else 'tasks'}"
-    if tests["significant"].equals(tests["these_significant"]) and tests["significant"].any():
-        return [Standing(results, tests, f"{these} and on others like them, ").line()]
-    on_these = tests.assign(**{name: tests[f"these_{name}"] for name in THESE})
-    return [
-        Standing(results, on_these, f"{these}, ").line(),
-        Standing(results, tests, f"{scope}on other tasks like these, ").line(),
-    ]
-
-
-def _without_comparison(results: Results, groups: pd.Index) -> Line:
-    rates = results.rates.loc[groups]
+def _of_rates(results: Results) -> Line:
+    """Where nothing is compared: the highest rate, at the hardest target that any run reached."""
+    rates, is_reached = results.rates, (results.rates["successes"] > 0).to_numpy()
+    hardness = results.hardness[is_reached].max(initial=results.hardness.min())
+    rates = rates[results.hardness == hardness]
     top = rates.sort_values(["rate", "upper"]).iloc[-1]
     rate, lower, upper = percentages(top["rate"], top["lower"], top["upper"])
     figure, rest = f"{rate}, or {share(top['successes'], top['runs'])}", f"{lower} to {upper}"
@@ -92,54 +83,34 @@ def _without_comparison(results: Results, groups: pd.Index) -> Line:
         figure = f"{rate}, over {count(top['tasks'], 'task')}"
         rest = f"{these} on these tasks, and from {rest} on others like them"
     if len(rates) == 1:
-        claim, whose = f"the success rate is {figure}", "The"
+        claim, whose = f"The success rate is {figure}", "The"
     elif top["successes"]:
-        claim = f"no two groups were compared, and {top['group']} has the highest rate: {figure}"
+        claim = f"No two groups were compared, and {top['group']} has the highest rate: {figure}"
         whose = "Its"
     else:
-        claim, whose = f"none of the {rates['runs'].sum():,} runs succeeded", "A group's"
+        claim, whose = f"None of the {rates['runs'].sum():,} runs succeeded", "A group's"
     if len(results.table.targets) > 1:
-        claim = f"at the target {leads.target_of(results, groups[0])}, {claim}"
-    return Line(opened(claim), f". {whose} true rate may be anywhere from {rest}.")
+        claim += f", at the target {results.roles.keys['target'][rates.index[0]]}"
+    return Line(claim, f". {whose} true rate may be anywhere from {rest}.")
 
 
 def _of_race(results: Results, race: Replay) -> Line:
     last, label = race.last, results.roles.label
     left = last.index[last["status"] != Status.BEATEN]
     names, status, runs = some([*label[left]], 5), last["status"].iloc[0], last["runs"].iloc[0]
-    claim = {
+    problem = results.roles.problem_label[left[0]]
+    claim = (f"On {problem}, " if problem else "") + {
         Status.BEST: f"{names} succeeds most often",
         Status.LEVEL: f"{names} are level, within {100 * (race.rule.margin or 0):g} points",
-        Status.UNDECIDED: f"The race between {names} is undecided",
+        Status.UNDECIDED: f"{names} are not yet told apart",
     }[status]
-    if where := leads.place(results, [last.index[0]]).strip():
-        claim = f"{opened(where)}, {claim.replace('The race', 'the race', 1)}"
     banks = results.table.groups["banks"]
     solved = [f"{banks[group][0]['labels'][:runs].sum():,}" for group in last.index]
     rest = f": after {count(runs, 'run')} each, "
     if status == Status.BEST:
-        return Line(
-            claim,
-            f"{rest}{solved[0]} successes against {solved[1]} for {label[last.index[1]]}.",
-            True,
-        )
+        rest += f"{solved[0]} successes against {solved[1]} for {label[last.index[1]]}."
+        return Line(claim, rest, True)
     rest += f"they have {some(solved[: len(left)], 5)} successes."
     if beaten := [*label[last.index.difference(left)]]:
         rest += f" {conjugated(beaten, 'fall{s}')} clearly behind."
     return Line(claim, rest)
-
-
-def _beside_races(results: Results) -> list[Line]:
-    """The groups that no race has decided on, and the comparisons across races."""
-    names = results.roles.name_without_target
-    raced = names.isin(results.decision["group"])
-    lines = []
-    if len(others := results.rates[~raced & results.at_hardest_target]):
-        shares = (
-            f"{names[group]} ({share(k, n)})"
-            for group, k, n in others[["successes", "runs"]].itertuples()
-        )
-        lines.append(Line(f"The decision does not cover {some(list(shares), 3)}"))
-    if len(results.comparisons):
-        lines.append(leads.of_success(results) or Line("Beyond it, no lead in success is clear"))
-    return lines

@@ -15,6 +15,7 @@ from success_rates.render.charts.curves import (
 from success_rates.render.charts.forest import Forest, Medians
 from success_rates.render.charts.maps import MapPanel, SettingsMap
 from success_rates.render.charts.race import RaceDifferences
+from success_rates.summary.exhibits import rows_of
 from success_rates.summary.results import Results
 from success_rates.summary.roles import GroupRoles
 from success_rates.wording import MISSING
@@ -48,7 +49,7 @@ def make_chart(results: Results, kind: str) -> Chart | None:
     if kind == "race":
         return _race(results) if results.races else None
     drawings: dict[str, tuple[str, Callable[[pd.DataFrame], Chart]]] = {
-        "forest": ("rates", lambda rows: Forest(rows, looks)),
+        "forest": ("summary", lambda rows: Forest(rows, looks)),
         "success_curves": (kind, lambda rows: SuccessCurves(rows, looks, alpha)),
         "fitness_curves": (kind, lambda rows: FitnessCurves(rows, looks, alpha)),
         "ecdf": (kind, lambda rows: TargetShares(rows, looks)),
@@ -57,14 +58,15 @@ def make_chart(results: Results, kind: str) -> Chart | None:
         "size_curves": (kind, lambda rows: SizeCurves(rows, looks, alpha)),
     }
     source, draw = drawings[kind]
-    rows = getattr(results, source)
+    rows = rows_of(results, source)
     if kind == "measures" and len(rows):
         rows = rows[rows["measure"].isin(results.table.measures.columns)]
     if rows.empty:
         return None
     if rows.index.nunique() > MOST_GROUPS:
         raise TooLargeError(f"a plot holds at most {MOST_GROUPS} groups")
-    panels = roles.panel_columns(with_target=kind in ("forest", "success_curves"))
+    left_out = roles.series_columns + ([] if kind in ("forest", "success_curves") else roles.target)
+    panels = [name for name in roles.varying if name not in left_out]
     panels = [] if kind == "pooled_ecdf" else panels
     order = roles.order(panels, roles.series_columns)
     labels = {"panel": roles.captions(panels), "series": roles.captions(roles.series_columns)}

@@ -1,4 +1,4 @@
-"""What all of a summary's questions share: which groups meet, and how a family is judged."""
+"""What a summary's questions share: which groups meet, and the shape of what each finds."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,45 +14,43 @@ from success_rates.summary import races
 from success_rates.summary.pairing import Pairing
 from success_rates.summary.roles import GroupRoles
 
-MOST_PAIRS = 500_000
-MOST_INTERVALS = 20_000  # of differences in success; more pairs get only their verdicts
-MOST_RANKED_PAIRS, MOST_RANKED_RUNS = 3000, 50_000_000  # the runs are of all pairs together
+MOST_PAIRS = 250_000
+# Of the pairs that are compared run by run or task by task, and of all their runs together.
+MOST_RANKED_PAIRS, MOST_RANKED_RUNS = 3000, 50_000_000
 
 
 class Design:
-    """A group is a row of `table.groups`, and a table of pairs is indexed by its two groups."""
+    """A group is a row of `table.groups`, and `pairs` has a row for each two that are compared.
+
+    `at_hardest_target` marks the groups that stand for all targets, where the target is no matter.
+    """
 
     def __init__(self, table: RunTable, options: SummaryOptions) -> None:
         self.table, self.options, self.alpha = table, options, options.alpha
         self.races, self.fragments = races.replays(table)
         within = table.within or races.columns_of_races(table)
-        self.roles = GroupRoles.of(table, within, options.baseline)
+        self.roles = roles = GroupRoles(table, within, options.baseline)
         self.pairing = Pairing(table, options.paired, options.anytime)
         self.banks = [bank for banks in table.groups["banks"] for bank in banks]
-
-    @cached_property
-    def wanted_pairs(self) -> int:
-        sizes = self.roles.problem.value_counts().tolist()
-        return sum(comb(size, 2) if self.roles.baseline is None else size - 1 for size in sizes)
-
-    @property
-    def most_pairs(self) -> int:
-        return MOST_PAIRS if self.table.tasks is None else MOST_RANKED_PAIRS
+        targets = table.groups["target"].to_numpy(float) if table.targets else np.zeros(1)
+        self.hardness = np.broadcast_to(targets if table.maximize else -targets, len(table.groups))
+        self.at_hardest_target = self.hardness == self.hardness.max()
+        sizes = roles.problem.value_counts().tolist()
+        self.wanted_pairs = sum(comb(n, 2) if roles.baseline is None else n - 1 for n in sizes)
+        self.most_pairs = MOST_PAIRS if table.tasks is None else MOST_RANKED_PAIRS
 
     @cached_property
     def pairs(self) -> np.ndarray:
-        """A row for each two groups of one problem, or for each group and its baseline."""
+        """Each two groups of one problem, or each group and its baseline."""
         roles, found = self.roles, [np.zeros((0, 2), int)]
         if self.wanted_pairs > self.most_pairs:
             return found[0]
-        is_base = (roles.algorithm == roles.baseline).to_numpy()
         for _, members in roles.algorithm.groupby(roles.problem, sort=False):
-            groups = members.index.to_numpy()
+            groups, is_base = members.index.to_numpy(), (members == roles.baseline).to_numpy()
             if roles.baseline is None:
                 found.append(groups[np.transpose(np.triu_indices(groups.size, 1))])
             else:
-                base = groups[is_base[groups]][0]
-                found.append(np.insert(groups[~is_base[groups], None], 1, base, axis=1))
+                found.append(np.insert(groups[~is_base, None], 1, groups[is_base][0], axis=1))
         return np.concatenate(found)
 
     @cached_property
@@ -60,56 +58,68 @@ class Design:
         ranked = self.table.groups["runs"].to_numpy()[self.pairs].sum()
         return len(self.pairs) > MOST_RANKED_PAIRS or ranked > MOST_RANKED_RUNS
 
-    @cached_property
-    def at_hardest_target(self) -> np.ndarray:
-        """The groups that stand for all targets, in whatever does not depend on the target."""
-        table = self.table
-        if not table.targets:
-            return np.ones(len(table.groups), bool)
-        return table.groups["target"].to_numpy() == (max if table.maximize else min)(table.targets)
-
-    @cached_property
-    def task_of_run(self) -> np.ndarray:
-        return pd.factorize(self.table.runs["task"])[0]
-
     def family(self, size: int) -> Family:
         """A race's cells may have been picked for their results, so its missing pairs count too."""
         missing = sum(comb(race.cells, 2) - comb(race.present, 2) for race in self.fragments)
         size += missing * max(1, len(self.table.targets))
         return Family(self.alpha, size, any("stopping" in bank for bank in self.banks))
 
-    def judged(
-        self,
-        pairs: np.ndarray,
-        numbers: Mapping[str, ArrayLike],
-        family: Family,
-        names: pd.Series | None = None,
-    ) -> pd.DataFrame:
-        """The table of a family: both names, the `numbers`, and the verdict on their `p_value`."""
-        names = self.table.groups["name"] if names is None else names
-        sides = {"first": names.array.take(pairs[:, 0]), "second": names.array.take(pairs[:, 1])}
-        p = np.asarray(numbers["p_value"], float)
-        verdicts = {"p_adjusted": family.adjusted(p), "significant": family.significant(p)}
-        return pd.DataFrame({**sides, **numbers, **verdicts}, pd.MultiIndex.from_arrays([*pairs.T]))
+    def with_valid_limits(self, rows: pd.DataFrame, of_runs: bool = True) -> pd.DataFrame:
+        """Blank the limits that need a fixed number of runs or, `of_runs`, independent runs."""
+        if self.pairing.anytime or (of_runs and self.table.tasks is not None):
+            return rows.assign(**{n: np.nan for n in rows if str(n).endswith(("lower", "upper"))})
+        return rows
 
 
-def outcomes(tests: pd.DataFrame) -> np.ndarray:
-    """1 where the first is clearly ahead, −1 where it is clearly behind, and otherwise 0."""
-    if tests.empty:
-        return np.zeros(0, int)
-    lead = tests["superiority"] - 0.5 if "superiority" in tests else tests["difference"]
-    return np.sign(lead.to_numpy(float)).astype(int) * tests["significant"].to_numpy(bool)
+class Question:
+    """One thing that is asked of all groups, whose comparisons share one alpha.
+
+    `kind` is "success", "overall", "pass_at", "speed", "fitness" or "measure".
+    `estimates` is indexed by group, and has the `statistic` with its `lower` and `upper` limit.
+    `tests` is indexed by two groups. It has the `effect`, which is `null` if they do not differ,
+    its limits, the verdict, and both sides' `statistic` after the prefixes first_ and second_.
+    """
+
+    design: Design
+    kind: str
+    name: str
+    statistic, effect, null = "rate", "difference", 0.0
+
+    @cached_property
+    def estimates(self) -> pd.DataFrame:
+        return pd.DataFrame()
+
+    @cached_property
+    def tests(self) -> pd.DataFrame:
+        return pd.DataFrame()
+
+    @cached_property
+    def outcomes(self) -> np.ndarray:
+        """For each test: 1 if the first is clearly ahead, −1 if the second is, and otherwise 0."""
+        if self.tests.empty:
+            return np.zeros(0, int)
+        ahead = np.where(self.tests[self.effect] > self.null, 1, -1)
+        return ahead * self.tests["significant"].to_numpy(bool)
+
+    @cached_property
+    def tally(self) -> pd.DataFrame:
+        """Each group's wins, ties and losses. It `leads` if it has only wins."""
+        counts = np.zeros((len(self.design.table.groups), 3), int)
+        np.add.at(counts, (sides_of(self.tests), 1 - np.outer(self.outcomes, [1, -1])), 1)
+        leads = (counts[:, 0] > 0) & ~counts[:, 1:].any(axis=1)
+        return pd.DataFrame(counts, columns=["wins", "ties", "losses"]).assign(leads=leads)
+
+
+def judged(
+    pairs: np.ndarray, names: pd.Series, numbers: Mapping[str, ArrayLike], family: Family
+) -> pd.DataFrame:
+    """A table of tests: both names, the `numbers`, and the verdict on their `p_value`."""
+    sides = {"first": names.array.take(pairs[:, 0]), "second": names.array.take(pairs[:, 1])}
+    p = numbers["p_value"]
+    verdicts = {"p_adjusted": family.adjusted(p), "significant": family.significant(p)}
+    return pd.DataFrame({**sides, **numbers, **verdicts}, pd.MultiIndex.from_arrays([*pairs.T]))
 
 
 def sides_of(tests: pd.DataFrame) -> np.ndarray:
     """The two groups of each row."""
-    if tests.empty:
-        return np.zeros((0, 2), int)
-    return np.transpose([tests.index.get_level_values(side) for side in (0, 1)])
-
-
-def win_counts(tests: pd.DataFrame, groups: int) -> pd.DataFrame:
-    """For each group, how many of its comparisons it wins, ties and loses."""
-    tally = np.zeros((groups, 3), int)
-    np.add.at(tally, (sides_of(tests), 1 - np.outer(outcomes(tests), [1, -1])), 1)
-    return pd.DataFrame(tally, columns=["wins", "ties", "losses"])
+    return tests.index.to_frame().to_numpy(int).reshape(-1, 2)

@@ -13,7 +13,7 @@ from success_rates.render.charts.chart import Chart
 from success_rates.render.spreadsheet import frame_as_csv
 from success_rates.summary.charts import KINDS, TooLargeError, make_chart
 from success_rates.summary.destination import Destination
-from success_rates.summary.exhibits import PLAIN_TABLES, TABLES, Exhibit, exhibits, frame_of
+from success_rates.summary.exhibits import CURVES, TABLES, Exhibit, exhibits, frame_of
 from success_rates.summary.page import summary_page
 from success_rates.summary.provenance import Inputs
 from success_rates.summary.remarks import Remarks
@@ -34,7 +34,7 @@ def write_folder(
     parts, charts, texts = exhibits(results), _charts(results, remarks), {}
     for name, table in ((name, part.table) for name, part in parts.items() if part.table):
         texts[f"{name}.md"], texts[f"{name}.tex"] = markup.markdown(table), markup.latex(table)
-    for name in (*TABLES, *PLAIN_TABLES):
+    for name in (*TABLES, *CURVES, "runs"):
         if name == "runs" and len(results.table.runs) > MOST_LISTED_RUNS:
             remarks.notes.append(f"runs.csv is left out above {MOST_LISTED_RUNS:,} rows")
         elif len(rows := frame_of(results, name)):

@@ -1,18 +1,17 @@
-"""One line on a question that is asked of each problem: who has the clearest lead, and by what."""
+"""One line on a question: who has the clearest lead and by how much, or that nobody has one."""
 
 import math
-from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from success_rates.render import phrases
-from success_rates.summary.design import outcomes, sides_of
-from success_rates.summary.rankings import Ranking
-from success_rates.summary.results import Results
+from success_rates.render.phrases import amount, conjugated, percentages, points
+from success_rates.stats.comparison import is_significant
+from success_rates.summary.design import Question, sides_of
 from success_rates.wording import count, listing, some
+
+_PLACE = ["problem", "target"]
 
 
 class Line(NamedTuple):
@@ -26,165 +25,183 @@ class Line(NamedTuple):
         return self.claim + self.rest
 
 
-class Lead(NamedTuple):
-    """One group is clearly ahead of another, in this `row` of their table."""
+class Leads:
+    """What the tests of a question say. "Clear" always means significant.
 
-    winner: int
-    loser: int
-    p_value: float
-    row: int
+    All pairs share one alpha, so a verdict also holds for a leader that is picked by its results.
+    `sides` has each test twice, as each of its groups sees it, and `clear` the leads among them.
+    A lead is `general` if it also holds on other tasks or problems like these.
+    """
 
+    def __init__(self, question: Question) -> None:
+        design, roles, tests = question.design, question.design.roles, question.tests
+        self.question, self.roles, labels = question, roles, roles.label.to_numpy()
+        self.baseline = next(iter(labels[roles.algorithm == roles.baseline]), None)
+        self.is_overall, self.has_tasks = question.kind == "overall", design.table.tasks is not None
+        self.on_these = bool("these_significant" in tests and tests["these_significant"].any())
+        by_target = len(design.table.targets) > 1 and question.kind not in ("fitness", "measure")
+        (first, second), lead = sides_of(tests).T, tests[question.effect] - question.null
+        general = tests["significant"] if self.on_these else np.nan
+        if self.is_overall and roles.has_named_problems and not design.pairing.anytime:
+            agrees = lead * (tests["ahead"] - tests["behind"]) > 0
+            general = agrees & is_significant(tests["p_problems_adjusted"], design.alpha)
+        values = [tests[f"{side}_{question.statistic}"] for side in ("first", "second")]
+        forth = tests[["lower", "upper"]].assign(
+            who=labels[first],
+            rival=labels[second],
+            value=values[0],
+            rival_value=values[1],
+            lead=lead,
+            problem="" if self.is_overall else roles.problem_label.to_numpy()[first],
+            target=roles.keys["target"].to_numpy()[first] if by_target else "",
+            hardness=design.hardness[first],
+            evidence=-tests["these_p_value" if self.on_these else "p_value"],
+            is_clear=tests["these_significant" if self.on_these else "significant"],
+            general=general,
+        )
+        back = forth.assign(who=labels[second], rival=labels[first], lead=-lead)
+        back = back.assign(value=values[1], rival_value=values[0])
+        back = back.assign(lower=-tests["upper"], upper=-tests["lower"])
+        self.sides = pd.concat([forth, back], ignore_index=True)
+        self.clear = self.sides[self.sides["is_clear"] & (self.sides["lead"] > 0)]
 
-def of_success(results: Results, over: Collection[str] = ()) -> Line | None:
-    """The clearest lead on a single problem, for choice over an algorithm among `over`."""
-    tests = results.comparisons
+    def finding(self, by_problem: "Leads | None" = None) -> Line | None:
+        """Of the group with the most leads in one place, if possible one ahead of the baseline.
 
-    def figure(lead: Lead, whose: str) -> str:
-        rates = sorted(tests.iloc[lead.row][["first_rate", "second_rate"]], reverse=True)
-        won, lost = phrases.percentages(*rates)
-        return f"in {won} of {unit_of(results)} against {lost}{whose}"
-
-    return _clearest(results, tests, lambda g: f"{_solves(results, g)} more often", figure, over)
-
-
-def of_ranking(results: Results, ranking: Ranking) -> Line | None:
-    tests, medians, question = ranking.tests, ranking.medians["median"], ranking.question
-    unit = f" {ranking.name.removesuffix('s')}s" if question == "speed" else ""
-    subject = {"speed": "speed", "fitness": "fitness"}.get(question, _in_words(ranking.name))
-    sign = -1 if question == "fitness" and results.table.maximize else 1
-
-    def does(group: int) -> str:
-        if question == "speed":
-            return f"{_solves(results, group)} sooner"
-        if question == "fitness":
-            return f"reaches a better fitness{place(results, [group])}"
-        what = "smaller programs" if ranking.name == "best_size" else f"lower {ranking.name}"
-        return f"has {what}{place(results, [group])}"
-
-    def figure(lead: Lead, whose: str) -> str:
-        won, lost, budgets = medians[lead.winner], medians[lead.loser], ranking.budgets
-        is_fair = budgets is None or budgets[lead.winner] == budgets[lead.loser]
-        if not (is_fair and math.isfinite(won) and sign * won < sign * lost):
-            chance = 0.5 + abs(tests["superiority"].iloc[lead.row] - 0.5)
-            return (
-                f"run against run it wins {phrases.percentages(chance, 0.5)[0]}, with ties as half"
-            )
-        text = f"a median of {phrases.amount(won, lost)}{unit}"
-        if math.isinf(lost) and question == "speed":
-            return f"{text}, while half or more of {results.roles.label[lead.loser]}'s runs fail"
-        return f"{text} against {phrases.amount(lost, won)}{whose}"
-
-    if question == "speed" and not results.rates["successes"].any():
-        return None
-    if line := _clearest(results, tests, does, figure, (), by_target=question == "speed"):
-        return line
-    if tests.empty:
-        if question != "measure" or len(medians) > 1:
+        For an overall lead, `by_problem` tells where the leader is behind all the same.
+        """
+        sides, clear = self.sides, self.clear
+        if clear.empty:
             return None
-        return Line(f"The median {subject} is {phrases.amount(medians.iloc[0])}")
-    if question == "speed":
-        medians = medians[medians.index.isin(hardest_reached(results))]
-    shown = [phrases.amount(value) for value in sorted(medians)]
-    claim = f"No difference in {subject} is clear"
-    if results.roles.problem_label.nunique() > 1:
-        return Line(f"{claim} on any {results.roles.problem_noun}")
-    if not len(medians) or not np.isfinite(medians).all():
-        return Line(claim)
-    span = listing(shown) if len(shown) < 4 else f"from {shown[0]} to {shown[-1]}"
-    at = f" to reach {target_of(results, medians.index[0])}" * bool(unit and results.roles.target)
-    return Line(claim, f": the medians are {span}{unit}{at}.")
+        leaders = clear.assign(news=clear["rival"] == self.baseline).groupby(["who", *_PLACE])
+        merits = leaders.agg({"news": "any", "rival": "size", "evidence": "min", "hardness": "max"})
+        told = leaders.get_group(_greatest(merits))
+        closest, losers = told.iloc[told["lead"].argmin()], told["rival"].tolist()
+        who, here = closest["who"], sides[(sides[_PLACE] == closest[_PLACE]).all(axis=1)]
+        rivals = here[here["who"] == who].sort_values("lead", kind="stable")["rival"].tolist()
+        whom = listing(losers)
+        if len(losers) > 3:
+            whom = f"{'all' if len(losers) == len(rivals) else f'{len(losers)} of the'} "
+            whom += f"{len(rivals)} others"
+        is_alike = len(losers) < 4 and told["rival_value"].nunique(dropna=False) == 1
+        rest = [f": {self._figure(closest, '' if is_alike else f' for {closest.rival}')}."]
+        if told["general"].notna().all():
+            holds = "should hold" if told["general"].all() else "is not shown"
+            noun = "task" if self.on_these else self.roles.problem_noun
+            rest.append(f"That {holds} for other {noun}s like these.")
+        if self.baseline is None and (level := [name for name in rivals if name not in losers]):
+            rest.append(f"It is not clearly ahead of {some(level, 3)}.")
+        if by_problem is None:
+            same = clear[(clear["who"] == who) & clear["rival"].isin(losers)].drop(told.index)
+            if len(same := same[same.groupby(_PLACE)["rival"].transform("size") == len(told)]):
+                rest.append(f"It also leads{self._places(same)}.")
+        everywhere = (by_problem or self).clear
+        if len(behind := everywhere[everywhere["rival"] == who]):
+            rival = behind["who"].value_counts().idxmax()
+            rest.append(
+                f"But {rival} is ahead of it{self._places(behind[behind['who'] == rival])}."
+            )
+        if self.baseline in losers and len(here) == len(sides):  # all else fits into the line
+            for word, side, other in (
+                ("also ahead of", "who", "rival"),
+                ("behind", "rival", "who"),
+            ):
+                if names := [x for x in clear[side][clear[other] == self.baseline] if x != who]:
+                    verb = "are" if len(names) > 1 else "is"
+                    rest.append(f"{some(names, 3)} {verb} {word} {self.baseline}.")
+        return Line(f"{self._scope()}{who} {self._does(told)} than {whom}", " ".join(rest), True)
+
+    def no_finding(self) -> Line:
+        """With the widest gap as its figure. Of equal gaps, that at the hardest reached target."""
+        sides, question, is_rate = self.sides, self.question, self.question.statistic == "rate"
+        merits = sides.assign(is_reached=sides["value"] != (0 if is_rate else math.inf))
+        row = sides.loc[[_greatest(merits[["lead", "is_reached", "hardness"]].round(12))]]
+        subjects = {"measure": question.name, "pass_at": question.name, "overall": "success"}
+        subject, widest = subjects.get(question.kind, question.kind), row.iloc[0]
+        claim = f"No difference in {'program size' if subject == 'best_size' else subject}"
+        claim += f" from {self.baseline} is clear" if self.baseline else " is clear"
+        if self.is_overall or sides["problem"].any():
+            claim += f"{', overall or' if self.is_overall else ''} on any {self.roles.problem_noun}"
+        claim += " at any target" if sides["target"].any() else ""
+        if "these_significant" in question.tests:
+            claim += ", on these tasks or on others like them"
+        elif self.has_tasks:
+            claim += ", on tasks like these"
+        gap = "the widest gap is " if len(sides) > 2 and widest["lead"] > 0 else ""
+        rest = f": {gap}{widest['who']} against {widest['rival']}{self._places(row)}, "
+        rest += f"{self._figure(widest)}."
+        if len(sides) == 2 and is_rate:
+            low, high = points(-widest["lower"]), points(widest["upper"])
+            rest += f" {widest['who']} may be anywhere from {low} points behind to {high} ahead."
+        return Line(claim, rest)
+
+    def within_margin(self, margin: float) -> Line:
+        """Who is shown to lose less than the margin, against the baseline or else the leader."""
+        sides, limit, scope = self.sides, f"{100 * margin:.12g} points", self._scope(False)
+        by_rival = sides.groupby("rival", sort=False)
+        against, least = self.baseline or by_rival["lead"].mean().idxmin(), by_rival["lower"].min()
+        if len(least) == 2 and least.min() > -margin:
+            names = listing(sides["who"].unique())
+            return Line(f"{scope}{names} succeed equally often, to within {limit}", ".", True)
+        loss = -sides[sides["rival"] == against].groupby("who", sort=False)["lower"].min()
+        safe, unsafe = [*loss.index[loss < margin]], [*loss.index[loss >= margin]]
+        doubt = unsafe and f"{some(unsafe, 3)} may lose up to {points(loss.max(), margin)} points"
+        if not safe:
+            claim = f"{scope}{doubt} of success against {against}"
+            return Line(claim, f", so a loss of under {limit} is not shown.")
+        claim = f"{scope}{conjugated(safe, 'lose{s}')} under {limit} of success against {against}"
+        return Line(claim, f", if any. But {doubt}." if doubt else ", if any.", True)
+
+    def _scope(self, may_be_these: bool = True) -> str:
+        """What opens a claim that is about more than one problem or task."""
+        problems = count(self.roles.problem_label.nunique(), self.roles.problem_noun)
+        scope = f"over the {problems}, " if self.is_overall else ""
+        if self.has_tasks:
+            scope += (
+                "on these tasks, " if self.on_these and may_be_these else "on tasks like these, "
+            )
+        if self.question.kind == "pass_at":
+            scope += f"given {self.question.name.removeprefix('pass@')} trials of each, "
+        return scope[:1].upper() + scope[1:]
+
+    def _does(self, told: pd.DataFrame) -> str:
+        kind, name, target = self.question.kind, self.question.name, told["target"].iloc[0]
+        where = self._places(told.assign(target=""))
+        if kind == "fitness":
+            return f"reaches a better fitness{where}"
+        if kind == "measure":
+            return f"has {'smaller programs' if name == 'best_size' else f'lower {name}'}{where}"
+        does = f"solves{where[3:]}" if where.startswith(" on ") else f"succeeds{where}"
+        does = f"reaches the target {target}{where}" if target else does
+        return f"{does} {'sooner' if kind == 'speed' else 'more often'}"
+
+    def _figure(self, side: pd.Series, whose: str = "") -> str:
+        question, value, other = self.question, side["value"], side["rival_value"]
+        if question.statistic == "rate":
+            unit = "tasks" if question.kind == "pass_at" else "trials" if self.has_tasks else "runs"
+            first, second = percentages(value, other)
+            return f"in {first} of {unit} against {second}{whose}"
+        is_higher_better = question.kind == "fitness" and question.design.table.maximize
+        if not (math.isfinite(value) and (value > other if is_higher_better else value < other)):
+            chance = percentages(0.5 + side["lead"], 0.5)[0]  # as the medians do not show the lead
+            whom = f" against {side['rival']}" if whose else ""
+            return f"it wins {chance} of run-to-run contests{whom}, with ties as half"
+        unit = f" {question.name.removesuffix('s')}s" if question.kind == "speed" else ""
+        text = f"a median of {amount(value, other)}{unit}"
+        if math.isinf(other) and unit:
+            return f"{text}, while {side['rival']} fails in half or more of its runs"
+        return f"{text} against {amount(other, value)}{whose}"
+
+    def _places(self, sides: pd.DataFrame) -> str:
+        """As " on Sphere (target 10) and Jump (targets 1 and 10)". Empty if there is but one."""
+        places = []
+        for problem, targets in sides.groupby("problem", sort=False)["target"].unique().items():
+            at = f"target{'s' * (len(targets) > 1)} {some([*targets], 4)}" if any(targets) else ""
+            places.append(f"{problem} ({at})" if problem and at else problem or at)
+        word = "on" if sides["problem"].any() and self.roles.has_named_problems else "at"
+        return f" {word} {some(places, 3)}" if any(places) else ""
 
 
-def _clearest(
-    results: Results,
-    tests: pd.DataFrame,
-    does: Callable[[int], str],
-    figure: Callable[[Lead, str], str],
-    over: Collection[str],
-    by_target: bool = True,
-) -> Line | None:
-    """The group with the most leads speaks for all. Leads over the baseline or `over` go first."""
-    label, sides, won = results.roles.label.tolist(), sides_of(tests), outcomes(tests)
-    by_winner: dict[int, list[Lead]] = defaultdict(list)
-    for row, p in zip(np.flatnonzero(won), tests.get("p_value", won)[won != 0], strict=True):
-        winner, loser = sides[row, :: won[row]].tolist()
-        by_winner[winner].append(Lead(winner, loser, p, int(row)))
-    if not by_winner:
-        return None
-    over = {*over} or {*results.roles.label[results.roles.algorithm == results.roles.baseline]}
-
-    def merit(leads: list[Lead]) -> tuple[bool, int, float, bool]:
-        is_news = any(label[lead.loser] in over for lead in leads)
-        is_hardest = results.at_hardest_target[leads[0].winner]
-        return is_news, len(leads), -max(lead.p_value for lead in leads), is_hardest
-
-    told = max(by_winner.values(), key=merit)
-    winner, closest = told[0].winner, max(told, key=lambda lead: lead.p_value)
-    losers, rivals = [label[lead.loser] for lead in told], (sides == winner).any(axis=1).sum()
-    whom = listing(losers) if len(told) < 4 else f"{len(told)} of the {rivals} others"
-    whom = f"all {rivals} others" if 4 <= len(told) == rivals else whom
-    differ = len({figure(lead, "") for lead in (closest, *told[:3])}) > 1 or len(told) > 3
-    rest = f": {figure(closest, f' for {label[closest.loser]}' * differ)}."
-
-    # Where else the same two meet, so that one problem does not pass for all.
-    others = [lead for leads in by_winner.values() for lead in leads if lead.winner != winner]
-    two, problem = (label[winner], label[closest.loser]), results.roles.problem_label
-    same = [x for x in others if (label[x.winner], label[x.loser]) == two and len(told) == 1]
-    opposite = [x for x in others if (label[x.loser], label[x.winner]) == two]
-    if same:
-        where = place(results, [x.winner for x in same], by_target, problem[winner])
-        rest += f" It is also ahead{where}."
-    if opposite:
-        where = place(results, [x.winner for x in opposite], by_target)
-        rest += f" But {two[1]} is ahead of it{where}."
-    if more := len(others) - len(same) - len(opposite):
-        rest += f" There {'are' if more > 1 else 'is'} {count(more, 'more such lead')}."
-    return Line(f"{label[winner]} {does(winner)} than {whom}", rest, True)
-
-
-def place(
-    results: Results, groups: Sequence[int], by_target: bool = False, named: str | None = None
-) -> str:
-    """As " on Sphere and Jump (target 10)", or nothing if there is only one place."""
-    roles, all_targets = results.roles, results.table.targets
-    targets: dict[str, list[str]] = defaultdict(list)
-    for group in groups:
-        targets[roles.problem_label[group]].append(target_of(results, group))
-    places = list(targets)
-    if by_target and len(all_targets) > 1:
-        for index, (problem, reached) in enumerate(targets.items()):
-            at = f"target{'s' * (len(reached) > 1)} {some(reached)}"
-            is_all = len(reached) + (problem == named) == len(all_targets)
-            at = "every target" if is_all else at
-            places[index] = f"{problem} ({at})" if problem else at
-    word = "on" if any(targets) and roles.has_named_problems else "at"
-    return f" {word} {some(places, 3)}" if any(places) else ""
-
-
-def target_of(results: Results, group: int) -> str:
-    return f"{results.table.groups['target'][group]:.15g}"
-
-
-def unit_of(results: Results) -> str:
-    return "runs" if results.table.tasks is None else "trials"
-
-
-def hardest_reached(results: Results) -> pd.Index:
-    """The groups of the hardest target that any run reached, or else of the easiest."""
-    groups, maximize = results.table.groups, results.table.maximize
-    if not results.table.targets:
-        return groups.index
-    reached = groups["target"][groups["successes"] > 0].tolist()
-    target = (max if maximize == bool(reached) else min)(reached or groups["target"])
-    return groups.index[groups["target"] == target]
-
-
-def _solves(results: Results, group: int) -> str:
-    where = place(results, [group])
-    if len(results.table.targets) > 1:
-        return f"reaches {target_of(results, group)}{where}"
-    return f"solves{where[3:]}" if where.startswith(" on ") else f"succeeds{where}"
-
-
-def _in_words(measure: str) -> str:
-    return "program size" if measure == "best_size" else measure
+def _greatest(merits: pd.DataFrame) -> object:
+    """The index of the best row, where an earlier column counts before a later one."""
+    return merits.sort_values([*merits], ascending=False).index[0]

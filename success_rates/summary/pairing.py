@@ -86,7 +86,26 @@ class Pairing:
         if self.column is None:  # two algorithms need not have the same seeds
             owner = pd.factorize(algorithm)[0][group]
             seed = pd.Series(seed).groupby(owner).rank(method="dense").to_numpy(int) - 1
-        return rates_in_cells(group, seed, self._success)
+        return self._rates_in_cells(seed)
+
+    def rates_by_seed_over_tasks(self) -> Floats | None:
+        """The same, or None unless the values of `--paired` recur from task to task."""
+        if self.column is None or self._table.runs.empty:
+            return None
+        seed = pd.factorize(self._table.runs["pair"], use_na_sentinel=False)[0]
+        if not seed.any() or pd.Series(self.task_of_run).groupby(seed).nunique().max() < 2:
+            return None
+        return self._rates_in_cells(seed)
+
+    def _rates_in_cells(self, seed: np.ndarray) -> Floats:
+        shape = len(self._table.groups), seed.max() + 1
+        cell = np.ravel_multi_index((self._table.runs["group"].to_numpy(), seed), shape)
+        solved, runs = (np.bincount(cell, w, shape[0] * shape[1]) for w in (self._success, None))
+        return (solved / np.where(runs > 0, runs, np.nan)).reshape(shape)
+
+    @cached_property
+    def task_of_run(self) -> np.ndarray:
+        return pd.factorize(self._table.runs["task"])[0]
 
     @cached_property
     def rows(self) -> dict[Any, Any]:
@@ -119,14 +138,6 @@ class Pairing:
                 )
             keyed.append((np.sort(keys), rows[keys.argsort()]))
         return keyed
-
-
-def rates_in_cells(row: np.ndarray, column: np.ndarray, success: np.ndarray) -> Floats:
-    """A matrix of the success rate of the runs in each row and column, or NaN without any."""
-    shape = row.max() + 1, column.max() + 1
-    cell, size = np.ravel_multi_index((row, column), shape), shape[0] * shape[1]
-    with np.errstate(invalid="ignore"):
-        return (np.bincount(cell, success, size) / np.bincount(cell, None, size)).reshape(shape)
 
 
 def _share_seeds(table: RunTable) -> bool:

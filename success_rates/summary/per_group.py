@@ -1,4 +1,4 @@
-"""The tables of each group by itself: its runs, rate, Koza's effort and expected running time.
+"""Tables that compare nothing: the runs, Koza's effort and the expected running time.
 
 Each is indexed by the rows of `RunTable.groups`.
 """
@@ -10,59 +10,7 @@ import pandas as pd
 
 from success_rates.logs import RunTable
 from success_rates.stats.effort import koza_effort
-from success_rates.stats.intervals import interval
-from success_rates.stats.paired import compare_paired_many
 from success_rates.stats.running_time import expected_running_time
-from success_rates.stats.tasks import task_rate
-
-ANYTIME, OVER_TASKS = "anytime", "bounded-mean"  # in place of a method
-
-
-def rates(table: RunTable, method: str, alpha: float) -> pd.DataFrame:
-    """Each group's name and key, k, n, the rate and its interval."""
-    groups = table.groups
-    successes, runs = (groups[name].to_numpy("int64") for name in ("successes", "runs"))
-    if method == OVER_TASKS:
-        lower = upper = np.full(len(groups), np.nan)  # filled in below
-    elif method == ANYTIME:  # a rate is the lead of successes over failures, on another scale
-        lead = compare_paired_many(successes, runs - successes, runs, alpha, anytime=True)[1:3]
-        lower, upper = (1 + np.array(lead)) / 2
-    else:
-        lower, upper = interval(successes, runs, method, alpha)
-    numbers = {
-        "successes": successes,
-        "runs": runs,
-        "rate": successes / runs,
-        "lower": lower,
-        "upper": upper,
-        "nan_runs": groups["nan_runs"],
-        "interval": method,
-        "confidence": round(1 - alpha, 12),
-        "criterion": groups["criterion"],
-    }
-    if table.tasks is not None:
-        numbers |= {**over_tasks(table.tasks, alpha)}
-    if groups["timed_out"].any():
-        numbers["timed_out"] = groups["timed_out"]
-    taken = {*numbers, "group"} if len(table.by) > 1 else set(numbers)
-    keys = {
-        f"by_{name}" if name in taken else name: [key[place] for key in groups["key"]]
-        for place, name in enumerate(table.by)
-    }
-    return pd.DataFrame({"group": groups["name"], **keys, **numbers})
-
-
-def over_tasks(tasks: pd.DataFrame, alpha: float, trials: int = 1) -> pd.DataFrame:
-    """The chance that one of so many `trials` solves a task: on tasks like these, and on these."""
-    rows = {}
-    for group, counts in tasks.groupby("group"):
-        like_these, these = (
-            task_rate(counts["successes"], counts["runs"], alpha, pass_at=trials, these_tasks=very)
-            for very in (False, True)
-        )
-        rows[group] = (*like_these, len(counts), these.lower, these.upper)
-    columns = ["rate", "lower", "upper", "tasks", "these_lower", "these_upper"]
-    return pd.DataFrame(rows.values(), list(rows), columns)
 
 
 def efforts(table: RunTable, alpha: float, population: int | None) -> pd.DataFrame:
@@ -97,15 +45,9 @@ def running_times(table: RunTable, names: pd.Series, alpha: float) -> pd.DataFra
         )
         for group, spent in runs_by_group(table, known == groups["runs"], "evaluations", "success")
     }
-    return of_times(
-        pd.DataFrame(rows.values(), list(rows), ["ert", "lower", "upper"]), table, names
-    )
-
-
-def of_times(times: pd.DataFrame, table: RunTable, names: pd.Series) -> pd.DataFrame:
-    """Estimates of time, between the columns that say whose they are and what they rest on."""
-    groups = table.groups.assign(group=names).loc[times.index]
-    return pd.concat([groups[["group", "target"]], times, groups[["successes", "runs"]]], axis=1)
+    times = pd.DataFrame(rows.values(), list(rows), ["ert", "lower", "upper"])
+    whose = groups.assign(group=names).loc[times.index]
+    return pd.concat([whose[["group", "target"]], times, whose[["successes", "runs"]]], axis=1)
 
 
 def counted_runs(table: RunTable) -> pd.DataFrame:

@@ -69,7 +69,7 @@ def title(results: Results) -> str:
 
 def overview(results: Results) -> str:
     """The runs and groups are counted once, however many targets judge them."""
-    groups = results.table.groups.groupby(results.roles.name_without_target)["runs"].first()
+    groups = results.table.groups.groupby(results.roles.name)["runs"].first()
     text = f"{count(int(groups.sum()), 'run')} in {count(len(groups), 'group')}"
     if len(results.table.targets) > 1:
         text += f", each judged at {len(results.table.targets)} targets"

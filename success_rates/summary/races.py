@@ -8,8 +8,6 @@ import pandas as pd
 from success_rates.logs import RunTable
 from success_rates.stats.race import Race
 
-COLUMNS = ["group", "status", "runs", "difference", "lower", "upper", "rival", "race"]
-
 
 class Replay(NamedTuple):
     """`looks` has each cell at each of its looks, with its final `status`.
@@ -75,13 +73,6 @@ def replays(table: RunTable) -> tuple[list[Replay], list[Fragment]]:
         )
         found.append(Replay(race["name"], rule, looks.set_axis([places[c] for c in looks["cell"]])))
     return found, fragments
-
-
-def decision(races: list[Replay], names: pd.Series) -> pd.DataFrame:
-    if not races:
-        return pd.DataFrame(columns=COLUMNS)
-    rows = pd.concat([race.last.assign(race=race.name) for race in races])
-    return rows.assign(group=names, rival=rows["rival"].map(names))[COLUMNS]
 
 
 def columns_of_races(table: RunTable) -> list[str]:

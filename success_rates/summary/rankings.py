@@ -12,47 +12,54 @@ from success_rates.stats.arguments import Floats
 from success_rates.stats.curves import median_interval
 from success_rates.stats.ranks import compare_ranks
 from success_rates.stats.tasks import compare_task_leads
-from success_rates.summary.design import Design
+from success_rates.summary.design import Design, Question, judged
 
 
-@dataclass(frozen=True)
-class Ranking:
-    """One question: "speed", "fitness" or "measure". `name` is the unit of time, or the column.
+@dataclass
+class Ranking(Question):
+    """`name` is the unit of time, or the column of a measure.
 
-    `values` has an entry for each row of `RunTable.runs`, and `groups` are those that have them.
+    `values` has an entry for each row of `RunTable.runs`, and `known` marks the groups with any.
     `scores` gives the values of some rows as two groups' comparison takes them: the lower wins,
-    and NaN takes no part. Groups of different `budgets` have medians that do not compare.
+    and NaN takes no part. `pairs` are those that can be compared. Groups of different `budgets`
+    have medians that do not compare.
     """
 
-    question: str
-    name: str
     design: Design
+    kind: str
+    name: str
     values: Floats
-    groups: np.ndarray
-    pairs: np.ndarray
+    known: np.ndarray
     scores: Callable[[np.ndarray, int, int], Floats]
+    pairs: np.ndarray
     budgets: Floats | None = None
+    statistic, effect, null = "median", "superiority", 0.5
 
     @cached_property
-    def medians(self) -> pd.DataFrame:
+    def estimates(self) -> pd.DataFrame:
         """Of each group's runs or, where the task is the unit, of its tasks' medians."""
-        design, found = self.design, []
-        for group in self.groups:
+        design, groups, found = self.design, np.flatnonzero(self.known), []
+        for group in groups:
             rows = design.pairing.rows[group]
             rows = rows[~np.isnan(self.values[rows])]
             units = self.values[rows]
             if design.table.tasks is not None:
-                units = pd.Series(units).groupby(design.task_of_run[rows]).median().to_numpy()
-            found.append((*map(float, median_interval(units, design.alpha)), rows.size))
-        return pd.DataFrame(found, self.groups, ["median", "lower", "upper", "runs"])
+                units = pd.Series(units).groupby(design.pairing.task_of_run[rows]).median().values
+            median = map(float, median_interval(units, design.alpha))
+            found.append((design.roles.name[group], self.name, *median, rows.size))
+        columns = ["group", "measure", "median", "lower", "upper", "runs"]
+        medians = pd.DataFrame(found, groups, columns)
+        if self.kind == "speed":
+            medians["lower"] = medians["lower"].clip(lower=0)
+            medians = medians.join(design.table.groups[["successes", "target"]])
+        return design.with_valid_limits(medians, of_runs=False)
 
     @cached_property
     def tests(self) -> pd.DataFrame:
-        design = self.design
-        pairs = self.pairs[: 0 if design.has_too_many_to_rank else None]
-        if np.isnan(self.values).any():
+        design, pairs = self.design, self.pairs[self.known[self.pairs].all(axis=1)]
+        if np.isnan(self.values).any() and not design.has_too_many_to_rank:
             pairs = pairs[[self._sides(*two)[0].size > 0 for two in pairs]]
-        if not len(pairs):
+        if not len(pairs) or design.has_too_many_to_rank:
             return pd.DataFrame()
         family = design.family(len(pairs))
         if design.table.tasks is not None:
@@ -62,10 +69,16 @@ class Ranking:
             sides = (self._sides(*two)[:2] for two in pairs)
             paired, anytime = bool(design.pairing.column), design.pairing.anytime
             numbers = np.array(compare_ranks(sides, family.level, paired=paired, anytime=anytime))
-        numbers[:3] = (1 + numbers[:3]) / 2
+        numbers[:3] = (1 + numbers[:3]) / 2  # from a lead between −1 and 1 to a chance
         result = dict(zip(["superiority", "lower", "upper", "p_value"], numbers, strict=True))
-        names = design.roles.name_without_target if self.question != "speed" else None
-        return design.judged(pairs, result, family, names)
+        names = design.table.groups["name"] if self.kind == "speed" else design.roles.name
+        tests = judged(pairs, names, result, family)
+        medians = self.estimates["median"][pairs.ravel()].to_numpy().reshape(-1, 2)
+        if self.budgets is not None:
+            medians = np.where(self.budgets[pairs] == self.budgets[pairs[:, ::-1]], medians, np.nan)
+        if self.kind == "measure":
+            tests.insert(0, "measure", self.name)
+        return tests.assign(first_median=medians[:, 0], second_median=medians[:, 1])
 
     def _sides(self, first: int, second: int) -> tuple[Floats, Floats, np.ndarray]:
         """The scores of the runs that meet, and the rows of both sides."""
@@ -74,7 +87,7 @@ class Ranking:
         x, y = (self.scores(side, first, second) for side in rows)
         has_x, has_y = ~np.isnan(x), ~np.isnan(y)
         if design.table.tasks is not None:
-            task_x, task_y = (design.task_of_run[side] for side in rows)
+            task_x, task_y = (design.pairing.task_of_run[side] for side in rows)
             shared = np.intersect1d(task_x[has_x], task_y[has_y])
             has_x, has_y = has_x & np.isin(task_x, shared), has_y & np.isin(task_y, shared)
         elif design.pairing.column:
@@ -84,7 +97,7 @@ class Ranking:
     def _leads_on_tasks(self, first: int, second: int) -> Floats:
         """On each task, how often the first's trial beats the second's, less the reverse."""
         x, y, rows = self._sides(first, second)
-        task = pd.factorize(self.design.task_of_run[rows])[0]
+        task = pd.factorize(self.design.pairing.task_of_run[rows])[0]
         ranks = pd.Series(np.concatenate([x, y])).groupby(task).rank().to_numpy()
         n1, n2 = np.bincount(task[: x.size]), np.bincount(task[x.size :])
         lost = np.bincount(task[: x.size], ranks[: x.size]) - n1 * (n1 + 1) / 2
@@ -103,14 +116,14 @@ def speed(design: Design, unit: str) -> Ranking:
 
     timed = groups[f"last_{unit}"].notna().to_numpy()
     name = table.cost_unit if unit == "evaluations" else unit
-    return Ranking("speed", name, design, times, *_among(design, timed), scores)
+    return Ranking(design, "speed", name, times, timed, scores, design.pairs)
 
 
 def measure(design: Design, column: str) -> Ranking:
     table, values = design.table, design.table.measures[column].to_numpy(float)
     counts = np.bincount(table.runs["group"], ~np.isnan(values), len(table.groups))
-    known = _among(design, (counts > 0) & design.at_hardest_target)
-    return Ranking("measure", column, design, values, *known, lambda rows, *_: values[rows])
+    known = (counts > 0) & design.at_hardest_target
+    return Ranking(design, "measure", column, values, known, lambda r, *_: values[r], design.pairs)
 
 
 def fitness(design: Design, unit: str) -> Ranking:
@@ -141,11 +154,7 @@ def fitness(design: Design, unit: str) -> Ranking:
     def logged_best(budget: float) -> Floats:
         return of_runs(sign * steps["fitness"].where(steps[unit] <= budget), "min")
 
-    owner, success, solved_at = (
-        runs["group"].to_numpy(),
-        runs["success"].to_numpy(),
-        times.to_numpy(),
-    )
+    owner, success, solved_at = map(np.asarray, (runs["group"], runs["success"], times))
 
     def scores(rows: np.ndarray, first: int, second: int) -> Floats:
         group, budget = owner[rows[0]], min(budgets[first], budgets[second])
@@ -156,25 +165,20 @@ def fitness(design: Design, unit: str) -> Ranking:
         return np.where(tied & (stops[first] | stops[second]), -np.inf, np.fmin(best, np.inf))
 
     known = (is_logged | (in_groups(finals, "count") > 0)) & design.at_hardest_target
-    having, pairs = _among(design, known)
+    pairs = design.pairs
     # The errors of two different problems have no common scale.
     problems = groups["banks"].map(lambda banks: str(sorted({bank["problem"] for bank in banks})))
     problem = pd.factorize(problems + roles.joined(roles.undeclared_problems))[0][pairs]
     is_cut = (budgets[pairs] > budgets[pairs[:, ::-1]]) & np.isfinite(budgets[pairs])
     can_meet = (problem[:, 0] == problem[:, 1]) & (is_logged[pairs] | ~is_cut).all(axis=1)
     values = sign * np.fmin(finals, np.inf)  # a NaN is the worst
-    return Ranking("fitness", "fitness", design, values, having, pairs[can_meet], scores, budgets)
+    return Ranking(design, "fitness", "fitness", values, known, scores, pairs[can_meet], budgets)
 
 
 def is_better_when_lower(runs: pd.DataFrame) -> bool:
     """Labels do not say which way fitness goes, but successes that lie higher speak against it."""
     medians = runs.groupby(["group", "success"])["best_fitness"].median().unstack()
     return medians.shape[1] < 2 or not (medians[True] > medians[False]).any()
-
-
-def _among(design: Design, known: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The groups that `known` is true for, and the pairs of them."""
-    return np.flatnonzero(known), design.pairs[known[design.pairs].all(axis=1)]
 
 
 def _budgets(table: RunTable, unit: str) -> Floats:

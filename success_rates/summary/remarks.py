@@ -8,8 +8,12 @@ from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+
 from success_rates.summary import design
 from success_rates.summary.results import Results
+from success_rates.summary.success import SuccessOnTasks
 from success_rates.wording import count, some
 
 MOST_WARNINGS = 20  # about the files
@@ -42,13 +46,8 @@ def _warnings(results: Results) -> Iterator[str]:
     yield from table.warnings[:MOST_WARNINGS]
     if len(table.warnings) > MOST_WARNINGS:
         yield f"and {len(table.warnings) - MOST_WARNINGS:,} more warnings"
-    if "method" in options.given and results.method != options.method:
+    if "method" in options.given and results.success.method != options.method:
         yield "--method is not used, as its interval is for a fixed number of independent runs"
-    if results.method == "wald":
-        yield (
-            "Wald intervals cover the true rate less often than they claim, and have no width at 0 "
-            "or n successes; `success-rates interval K/N --method wald` gives the exact coverage"
-        )
     if pairs > results.most_pairs:
         yield f"{pairs:,} pairs are over the limit of {results.most_pairs:,}; {_FEWER_PAIRS}"
     elif results.has_too_many_to_rank and results.rankings:
@@ -68,7 +67,7 @@ def _warnings(results: Results) -> Iterator[str]:
 
 def _notes(results: Results) -> Iterator[str]:
     """What is left out of the tables, and why."""
-    table, roles, names = results.table, results.roles, results.roles.name_without_target
+    table, roles = results.table, results.roles
     if roles.undeclared_problems and len(roles.varying) > len(roles.target) + 1:
         column = roles.undeclared_problems[0]
         yield f"to compare groups only on the same {column}, add --within {column}"
@@ -76,26 +75,21 @@ def _notes(results: Results) -> Iterator[str]:
         cause = f"only {race.present} of its {race.cells} banks are here"
         cause = cause if race.present < race.cells else "other runs or successes are counted here"
         yield f"the decision of the race {race.name} is left out, as {cause}"
-    if results.most_pairs >= results.wanted_pairs > design.MOST_INTERVALS:
-        yield f"over {design.MOST_INTERVALS:,} pairs get their verdicts without intervals"
-    if table.tasks is not None:
-        sharing = table.tasks.groupby(
-            [roles.problem.array.take(table.tasks["group"]), "task"]
-        ).size()
-        if (sharing.groupby(level=0).min() < roles.problem.value_counts().sort_index()).any():
+    if isinstance(success := results.success, SuccessOnTasks):
+        has_task = pd.DataFrame(success.tried > 0).groupby(roles.problem)
+        if (has_task.any() != has_task.all()).any(axis=None):
             yield "not every group has every task, so two are compared on the tasks that both have"
+    is_counted = results.at_hardest_target[table.runs["group"]]
     for ranking in results.rankings:
-        what = "times of success" if ranking.question == "speed" else ranking.name
-        if (absent := names[~names.isin(names[ranking.groups])].unique()).size:
+        what = "times of success" if ranking.kind == "speed" else ranking.name
+        if (absent := roles.name[~roles.name.isin(roles.name[ranking.known])].unique()).size:
             yield f"the tables and plots of {what} leave out {some(list(absent))}, for lack of any"
-    for column in table.measures.columns:
-        is_missing = table.measures[column].isna() & results.at_hardest_target[table.runs["group"]]
-        if missing := int(is_missing.sum()):
-            yield f"{column} is missing in {count(missing, 'run')}, and compared among the others"
-    if fitness := results.ranking("fitness"):
-        if len(fitness.pairs) < results.at_hardest_target[results.pairs[:, 0]].sum():
+        elif missing := int((np.isnan(ranking.values) & is_counted).sum()):
+            yield f"{what} is missing in {count(missing, 'run')}, and compared among the others"
+        if len(ranking.pairs) < len(results.pairs):
             yield "fitness is compared only where both have one for the same problem and budget"
-    elif len(results.pairs) and table.runs["best_fitness"].notna().any():
+    has_fitness = table.runs["best_fitness"].notna().any()
+    if has_fitness and len(results.pairs) and "fitness" not in (x.kind for x in results.rankings):
         yield (
             "fitness is not compared, as it is higher in successes than in failures: "
             "--target with --maximize says that higher is better"
