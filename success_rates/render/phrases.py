@@ -76,6 +76,10 @@ def share(successes: int, runs: int) -> str:
     return f"{successes:,} of {count(runs, 'run')}"
 
 
+def fractions(rows: "pd.DataFrame") -> list[str]:
+    return [f"{k}/{n}" for k, n in zip(rows["successes"], rows["runs"], strict=True)]
+
+
 def criterion_note(rates: "pd.DataFrame") -> str:
     criteria = rates["criterion"].unique()
     if "target" in rates and 1 < len(criteria) == rates["target"].nunique():

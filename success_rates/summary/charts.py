@@ -1,39 +1,42 @@
 """Which charts a summary has, and which group goes into which panel of each."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
-from success_rates.render.charts.chart import MOST_OVERLAID, Chart, Look, looks_of
-from success_rates.render.charts.curves import (
-    FitnessCurves,
-    PooledShares,
-    SizeCurves,
-    SuccessCurves,
-    TargetShares,
-)
-from success_rates.render.charts.forest import Forest, Medians
+from success_rates.render.charts.chart import MOST_OVERLAID, Chart, Look, rate_limit
+from success_rates.render.charts.curves import Curves
+from success_rates.render.charts.forest import Forest
 from success_rates.render.charts.maps import MapPanel, SettingsMap
 from success_rates.render.charts.race import RaceDifferences
+from success_rates.render.phrases import amount, confidence, fractions, method_name
 from success_rates.summary.exhibits import rows_of
-from success_rates.summary.results import Results
+from success_rates.summary.results import Results, stacked
 from success_rates.summary.roles import GroupRoles
 from success_rates.wording import MISSING
 
-# Each kind of chart, and what it needs.
+# Each kind of chart: its title, and what it needs.
 KINDS = {
-    "race": "all the banks of a race",
-    "forest": "a group",
-    "map": "groups by a column of numbers, or by a setting of banks",
-    "success_curves": "the generation or the evaluations of each success",
-    "fitness_curves": "the fitness of each run over time",
-    "ecdf": "several targets, and the time at which each was reached",
-    "pooled_ecdf": "two problems in `within` on which every algorithm has times of success",
-    "measures": "a measure of the runs",
-    "size_curves": "banks that kept their programs",
+    "race": ("How the race went", "all the banks of a race"),
+    "forest": ("Success rates and their intervals", "a group"),
+    "map": ("Success rate by setting", "groups by a column of numbers, or by a setting of banks"),
+    "success_curves": ("Runs solved over time", "the time of each success"),
+    "fitness_curves": ("Median fitness over time", "the fitness of each run over time"),
+    "ecdf": ("Targets reached over time", "several targets, and the time of reaching each"),
+    "pooled_ecdf": ("All problems together, over time", "two problems on which all have times"),
+    "measures": ("The median of each measure", "a measure of the runs"),
+    "size_curves": ("Program size over the generations", "banks that kept their programs"),
 }
-MOST_GROUPS = 200
-MOST_PANELS = 48
+_NOTES = {
+    "race": "A point is a moment at which the race compared the two. One is beaten as soon as its "
+    "interval lies below 0. A grey stripe is the margin within which both count as level.",
+    "fitness_curves": "A run that stopped carries its last value forward.",
+    "ecdf": "The empirical distribution (ECDF) of the time to a target, over all runs and targets.",
+    "pooled_ecdf": "Each of the {problems} problems that all have times for weighs the same. A "
+    "failed run stays unsolved up to its algorithm's largest budget.",
+    "size_curves": "A curve ends where the first of its runs stops, since those that go on are no "
+    "fair sample. With stop_at_success: false, none stops early.",
+}
+_MEDIANS = {"fitness_curves": "Median fitness", "size_curves": "Mean size in the median run"}
+MOST_GROUPS, MOST_PANELS = 200, 48
 
 
 class TooLargeError(ValueError):
@@ -42,91 +45,102 @@ class TooLargeError(ValueError):
 
 def make_chart(results: Results, kind: str) -> Chart | None:
     """The chart of this kind, or None if the runs lack what it takes."""
-    roles, alpha = results.roles, results.alpha
-    looks = _looks(roles, roles.series_columns)
-    if kind == "map":
-        return _settings_map(results.rates, roles)
-    if kind == "race":
-        return _race(results) if results.races else None
-    drawings: dict[str, tuple[str, Callable[[pd.DataFrame], Chart]]] = {
-        "forest": ("summary", lambda rows: Forest(rows, looks)),
-        "success_curves": (kind, lambda rows: SuccessCurves(rows, looks, alpha)),
-        "fitness_curves": (kind, lambda rows: FitnessCurves(rows, looks, alpha)),
-        "ecdf": (kind, lambda rows: TargetShares(rows, looks)),
-        "pooled_ecdf": (kind, lambda rows: PooledShares(rows, looks, bool(roles.target))),
-        "measures": ("medians", lambda rows: Medians(rows, looks, alpha)),
-        "size_curves": (kind, lambda rows: SizeCurves(rows, looks, alpha)),
-    }
-    source, draw = drawings[kind]
-    rows = rows_of(results, source)
-    if kind == "measures" and len(rows):
-        rows = rows[rows["measure"].isin(results.table.measures.columns)]
+    chart = {"race": _race, "map": _settings_map}.get(kind, lambda _: _by_group(results, kind))(
+        results
+    )
+    if chart and kind in ("race", "map") and len(chart.titles) > MOST_PANELS:
+        raise TooLargeError(f"it would have over {MOST_PANELS} panels")
+    return chart
+
+
+def _by_group(results: Results, kind: str) -> Chart | None:
+    roles, level = results.roles, confidence(results.alpha)
+    if kind == "measures":
+        rows = stacked(one.estimates for one in results.rankings if one.kind == "measure")
+    else:
+        rows = rows_of(results, "summary" if kind == "forest" else kind)
     if rows.empty:
         return None
     if rows.index.nunique() > MOST_GROUPS:
         raise TooLargeError(f"a plot holds at most {MOST_GROUPS} groups")
-    left_out = roles.series_columns + ([] if kind in ("forest", "success_curves") else roles.target)
-    panels = [name for name in roles.varying if name not in left_out]
+    series, has_targets = roles.series_columns, kind in ("forest", "success_curves")
+    panels = [
+        n for n in roles.varying if n not in series and (has_targets or n not in roles.target)
+    ]
     panels = [] if kind == "pooled_ecdf" else panels
-    order = roles.order(panels, roles.series_columns)
-    labels = {"panel": roles.captions(panels), "series": roles.captions(roles.series_columns)}
+    order, looks = roles.order(panels, series), _looks(roles, series)
     rows = rows.loc[order[order.isin(rows.index)]]
-    return draw(rows.assign(**{name: text[rows.index].to_numpy() for name, text in labels.items()}))
+    rows = rows.assign(panel=roles.captions(panels), series=roles.captions(series))
+    if kind == "forest":
+        method = "interval for tasks like these" if "these_lower" in rows else "interval"
+        label = f"Success rate, with {level} {method_name(results.success.method)} {method}"
+        rows = rows.assign(estimate=rows["rate"], measure="", remark=fractions(rows))
+        return Forest(rows, looks, label, rate_limit(rows["upper"].max()))
+    if kind == "measures":
+        label = f"Median, with {level} interval" if rows["lower"].notna().any() else "Median"
+        rows = rows.assign(estimate=rows["median"], remark=rows["median"].map(amount))
+        return Forest(rows, looks, label)
+    names = {"median_lower": "lower", "median_upper": "upper"}
+    rows = rows.rename(columns=names | dict.fromkeys(("rate", "share", "median"), "estimate"))
+    reached = "targets reached" if roles.target and not has_targets else "runs solved"
+    label, is_share = _MEDIANS.get(kind, f"Share of {reached}"), kind not in _MEDIANS
+    chart = Curves(rows.reset_index(drop=True), looks, label, is_share, kind == "fitness_curves")
+    chart.note = _NOTES.get(kind, "").format_map(rows.iloc[0])
+    if chart.has_bands:
+        method = "modified Wilson" if is_share else "distribution-free"
+        chart.note += f" The bands are pointwise {level} {method} intervals."
+    return chart
 
 
-def _race(results: Results) -> RaceDifferences:
-    looks = pd.concat([race.looks for race in results.races])
-    if looks.index.nunique() > MOST_PANELS:
-        raise TooLargeError(f"it would have over {MOST_PANELS} panels")
-    label, rules = results.roles.label, [race.rule for race in results.races]
-    looks = looks.assign(panel=results.roles.problem_label, series=label)
-    margin = rules[0].margin if len({rule.margin for rule in rules}) == 1 else None
-    return RaceDifferences(looks.assign(rival=looks["rival"].map(label)), margin)
+def _race(results: Results) -> Chart | None:
+    looks = stacked(race.looks.assign(margin=race.rule.margin or 0) for race in results.races)
+    if looks.empty:
+        return None
+    label, problem = results.roles.label, results.roles.problem_label
+    chart = RaceDifferences(
+        looks.assign(panel=problem, series=label, rival=looks["rival"].map(label))
+    )
+    chart.note = _NOTES["race"]
+    return chart
 
 
 def _looks(roles: GroupRoles, columns: list[str]) -> dict[str, Look]:
-    return looks_of(roles.captions(columns)[roles.order([], columns)])
+    names = roles.captions(columns)[roles.order([], columns)].unique()
+    return {name: Look.number(place) for place, name in enumerate(names)}
 
 
-def _settings_map(rates: pd.DataFrame, roles: GroupRoles) -> SettingsMap | None:
+def _settings_map(results: Results) -> Chart | None:
     """Each part of the groups is mapped over the settings that vary in it: grids may differ."""
+    roles = results.roles
     settings = [name for name in roles.varying if name in roles.settings]
     others = [name for name in roles.varying if name not in settings]
-    series = [name for name in others if name in roles.series_columns] or [
-        name for name in others if name not in (*roles.within, *roles.target)
-    ][-1:]
-    looks = _looks(roles, series)
-    if len(looks) > MOST_OVERLAID:
-        series, looks = [], {}
-    cells = rates[["rate", "lower", "upper", "interval", "confidence"]]
-    cells = cells.assign(series=roles.captions(series))
-    line_titles = roles.captions([name for name in others if name not in series])
-
-    def panel(title: str, axes: list[str], groups: pd.Index) -> MapPanel:
-        levels = {
-            axis: pd.Categorical(roles.keys[name][groups], roles.levels(name), ordered=True)
-            for axis, name in zip("xy", axes, strict=False)
-        }
-        used = {axis: values.remove_unused_categories() for axis, values in levels.items()}
-        return MapPanel(title, axes, cells.loc[groups].assign(**used))
-
-    heat_maps: list[MapPanel] = []
-    lines: dict[tuple[str, str], list[int]] = {}
+    if not settings:
+        return None
+    compared = [name for name in others if name in roles.compared]
+    series = [name for name in compared if name in roles.series_columns] or compared[-1:]
+    series = series if len(_looks(roles, series)) <= MOST_OVERLAID else []
+    cells = results.success.estimates.assign(series=roles.captions(series))
     keys = roles.keys.loc[roles.order(others, settings), settings]
+    parts: dict[tuple[str, tuple[str, ...]], list[int]] = {}  # the groups, by title and axes
     for _, part in keys.groupby(roles.joined(others), sort=False):
         sizes = part.mask(part == MISSING).nunique().sort_values(ascending=False, kind="stable")
         axes = sizes.index[sizes > 1].tolist()
-        part = part[(part[axes] != MISSING).all(axis=1)]
-        if len(axes) == 1:
-            lines.setdefault((line_titles[part.index[0]], axes[0]), []).extend(part.index)
-        elif axes:
-            titles = roles.captions([*others, *axes[2:]])[part.index]
-            for title, groups in titles.groupby(titles, sort=False):
-                heat_maps.append(panel(str(title), axes[:2], groups.index))
-        if len(heat_maps) + len(lines) > MOST_PANELS:
-            raise TooLargeError(f"it would have over {MOST_PANELS} panels")
-    if settings and not heat_maps and not lines:  # each part has one level: they share an axis
-        known = keys.index[keys[settings[0]] != MISSING]
-        lines["", settings[0]] = known.tolist()
-    panels = [panel(title, [name], pd.Index(groups)) for (title, name), groups in lines.items()]
-    return SettingsMap(heat_maps + panels, looks) if heat_maps or panels else None
+        titles = roles.captions(
+            [n for n in [*others, *axes[2:]] if len(axes) > 1 or n not in series]
+        )
+        for group in part.index[(part[axes] != MISSING).all(axis=1)] if axes else ():
+            parts.setdefault((titles[group], tuple(axes[:2])), []).append(group)
+        if len(parts) > MOST_PANELS:
+            break
+    # If each part has one level, they share an axis.
+    parts = parts or {("", (settings[0],)): keys.index[keys[settings[0]] != MISSING].tolist()}
+    panels: list[MapPanel] = []
+    for (title, names), groups in parts.items():
+        levels = {
+            axis: pd.Categorical(keys[name][groups], roles.levels(name)).remove_unused_categories()
+            for axis, name in zip("xy", names, strict=False)
+        }
+        panels.append((title, names, cells.loc[groups].assign(**levels)))
+    chart, method = SettingsMap(panels, _looks(roles, series)), method_name(results.success.method)
+    chart.note = f"Each rate has its own {confidence(results.alpha)} {method} interval."
+    return chart

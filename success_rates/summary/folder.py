@@ -50,10 +50,10 @@ def write_folder(
         destination.write(name, text)
     for number, (name, chart) in enumerate(charts.items(), 1):
         progress(f"the tables are in {folder}; drawing {name}, plot {number} of {len(charts)}")
-        pdf, png = _drawn(chart, remarks.warn)
+        pdf, png = _drawn(chart, KINDS[name][0], remarks.warn)
         destination.write(f"{name}.pdf", pdf)
         destination.write(f"{name}.png", png)
-        parts[f"{name}.png"] = Exhibit(chart.title, png=png, note=chart.note.strip())
+        parts[f"{name}.png"] = Exhibit(KINDS[name][0], png=png, note=chart.note.strip())
     destination.write("summary.html", summary_page(results, remarks, inputs, parts, folder, names))
 
     remarks.notes.append(f"wrote {len(names)} files; open {folder / 'summary.html'} to see them")
@@ -75,7 +75,7 @@ def _charts(results: Results, remarks: Remarks) -> dict[str, Chart]:
     return charts
 
 
-def _drawn(chart: Chart, warn: Callable[[str], None]) -> tuple[bytes, bytes]:
+def _drawn(chart: Chart, title: str, warn: Callable[[str], None]) -> tuple[bytes, bytes]:
     pdf, png = io.BytesIO(), io.BytesIO()
     with style.journal_style(), warnings.catch_warnings(record=True) as raised:
         warnings.filterwarnings("always", "Glyph")
@@ -86,9 +86,9 @@ def _drawn(chart: Chart, warn: Callable[[str], None]) -> tuple[bytes, bytes]:
             layout.execute(figure)
         matplotlib.rcParams["figure.constrained_layout.use"] = False
         figure.set_layout_engine(None)
-        figure.savefig(pdf, format="pdf", metadata={"Subject": chart.title, "CreationDate": None})
+        figure.savefig(pdf, format="pdf", metadata={"Subject": title, "CreationDate": None})
         dpi = 120 if figure.get_figheight() > TALLEST_PRINTED else None
-        figure.savefig(png, format="png", dpi=dpi, metadata={"Description": chart.title})
+        figure.savefig(png, format="png", dpi=dpi, metadata={"Description": title})
     for warning in raised:
         if str(warning.message).startswith("Glyph"):
             warn("the plots' fonts lack some characters of the group names")

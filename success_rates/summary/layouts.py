@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from success_rates.render.markup import Entry, PrintedTable
-from success_rates.render.phrases import amount, confidence, method_name, precision
+from success_rates.render.phrases import amount, confidence, fractions, method_name, precision
 from success_rates.summary import provenance
 from success_rates.summary.design import Question, sides_of
 from success_rates.summary.results import Results, stacked
@@ -82,7 +82,7 @@ def matrix(results: Results, rows: pd.DataFrame, ranked: bool = True) -> Printed
         tally.loc[race.last.index, "leads"] = race.last["status"] == "best"
     widths = rows["upper"] - rows["lower"]
     spec = f".{max([2, *(-math.floor(math.log10(width)) for width in widths if width > 0)])}f"
-    texts, note = _fractions(rows), "Successes/runs, with the rate's"
+    texts, note = fractions(rows), "Successes/runs, with the rate's"
     if "these_lower" in rows:
         texts = [number(rate, spec) for rate in rows["rate"]]
         note = "The mean of the tasks' rates, with, for tasks like these, its"
@@ -107,7 +107,7 @@ def matrix(results: Results, rows: pd.DataFrame, ranked: bool = True) -> Printed
     sums = rows[["successes", "runs"]][is_summed & ("these_lower" not in rows)].groupby(by).sum()
     outcomes = tally[["wins", "ties", "losses"]][roles.algorithm != baseline].groupby(by).sum()
     closing = {
-        "Total": dict(zip(sums.index, _fractions(sums), strict=True)),
+        "Total": dict(zip(sums.index, fractions(sums), strict=True)),
         "Mean rank": ranks[is_summed].groupby(by).mean().map("{:.2f}".format).to_dict(),
         "Wins/ties/losses": {
             key: "/".join(map(str, counts)) for key, *counts in outcomes.itertuples() if any(counts)
@@ -147,7 +147,7 @@ def running_times(results: Results, rows: pd.DataFrame) -> PrintedTable:
 
 def efforts(results: Results, rows: pd.DataFrame) -> PrintedTable:
     columns: dict[str, Column] = {
-        "Successes": _fractions(rows),
+        "Successes": fractions(rows),
         "Population": rows["population"],
         "Generation": rows["generation"].astype(object).fillna(MISSING),
         "Effort": [number(effort, ",.0f") for effort in rows["effort"]],
@@ -242,13 +242,13 @@ def _estimates(
     """Times, fitnesses or measures, each with its interval if it has one."""
     cells, leads = [], rows.get("leads", [False] * len(rows))
     for (value, *ends), bold in zip(rows[[column, "lower", "upper"]].values, leads, strict=True):
-        value, low, high = (amount(x, value).replace(",", "") for x in (value, *ends))
-        cells.append(Entry(value, "" if pd.isna(ends[0]) else f"[{low}, {high}]", bold=bold))
+        text, low, high = (amount(x).replace(",", "") for x in (value, *ends))
+        cells.append(Entry(text, "" if pd.isna(ends[0]) else f"[{low}, {high}]", bold=bold))
     if rows["lower"].notna().any():
         note += f" In brackets is the {confidence(results.alpha)} {method} interval."
     if results.roles.within:
         return _pivoted(results, rows, cells, note)
-    counts = {"Successes": _fractions(rows)} if "successes" in rows else {"Runs": rows["runs"]}
+    counts = {"Successes": fractions(rows)} if "successes" in rows else {"Runs": rows["runs"]}
     return _listed(_names(results, rows), {**counts, heading: cells}, note)
 
 
@@ -302,7 +302,3 @@ def _on_these(rows: pd.DataFrame) -> pd.DataFrame:
 def _intervals(rows: pd.DataFrame, spec: str, *marks: float) -> list[str]:
     ends = rows[["lower", "upper"]].to_numpy(float).tolist()
     return [MISSING if math.isnan(low) else limits(low, high, spec, *marks) for low, high in ends]
-
-
-def _fractions(rows: pd.DataFrame) -> list[str]:
-    return [f"{k}/{n}" for k, n in zip(rows["successes"], rows["runs"], strict=True)]

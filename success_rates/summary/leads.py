@@ -84,13 +84,13 @@ class Leads:
             whom = f"{'all' if len(losers) == len(rivals) else f'{len(losers)} of the'} "
             whom += f"{len(rivals)} others"
         is_alike = len(losers) < 4 and told["rival_value"].nunique(dropna=False) == 1
-        rest = [f": {self._figure(closest, '' if is_alike else f' for {closest.rival}')}."]
+        rest = [f": {self._figure(closest, '' if is_alike else closest['rival'])}."]
         if told["general"].notna().all():
             holds = "should hold" if told["general"].all() else "is not shown"
             noun = "task" if self.on_these else self.roles.problem_noun
             rest.append(f"That {holds} for other {noun}s like these.")
         if self.baseline is None and (level := [name for name in rivals if name not in losers]):
-            rest.append(f"It is not clearly ahead of {some(level, 3)}.")
+            rest.append(f"{conjugated(level, 'do{es}')} not clearly fall behind it.")
         if by_problem is None:
             same = clear[(clear["who"] == who) & clear["rival"].isin(losers)].drop(told.index)
             if len(same := same[same.groupby(_PLACE)["rival"].transform("size") == len(told)]):
@@ -127,9 +127,11 @@ class Leads:
             claim += ", on these tasks or on others like them"
         elif self.has_tasks:
             claim += ", on tasks like these"
-        gap = "the widest gap is " if len(sides) > 2 and widest["lead"] > 0 else ""
-        rest = f": {gap}{widest['who']} against {widest['rival']}{self._places(row)}, "
-        rest += f"{self._figure(widest)}."
+        where = self._places(row) + (
+            ", where the gap is widest" if len(sides) > 2 and widest["lead"] else ""
+        )
+        rest = f":{where}," if where.startswith(" ") else ": at the widest gap," if where else ":"
+        rest += f" {self._figure(widest, widest['rival'], widest['who'])}."
         if len(sides) == 2 and is_rate:
             low, high = points(-widest["lower"]), points(widest["upper"])
             rest += f" {widest['who']} may be anywhere from {low} points behind to {high} ahead."
@@ -175,19 +177,21 @@ class Leads:
         does = f"reaches the target {target}{where}" if target else does
         return f"{does} {'sooner' if kind == 'speed' else 'more often'}"
 
-    def _figure(self, side: pd.Series, whose: str = "") -> str:
+    def _figure(self, side: pd.Series, rival: str, who: str = "") -> str:
+        """Both sides' numbers. It names `who` and `rival` only where they are given."""
         question, value, other = self.question, side["value"], side["rival_value"]
+        whose = rival and f" for {rival}"
         if question.statistic == "rate":
             unit = "tasks" if question.kind == "pass_at" else "trials" if self.has_tasks else "runs"
             first, second = percentages(value, other)
-            return f"in {first} of {unit} against {second}{whose}"
+            return f"{who and f'{who} succeeds '}in {first} of {unit} against {second}{whose}"
         is_higher_better = question.kind == "fitness" and question.design.table.maximize
-        if not (math.isfinite(value) and (value > other if is_higher_better else value < other)):
-            chance = percentages(0.5 + side["lead"], 0.5)[0]  # as the medians do not show the lead
-            whom = f" against {side['rival']}" if whose else ""
-            return f"it wins {chance} of run-to-run contests{whom}, with ties as half"
+        shows_lead = value > other if is_higher_better else value < other
+        if not (math.isfinite(value) and (shows_lead or not side["is_clear"])):
+            chance, whom = percentages(0.5 + side["lead"], 0.5)[0], rival and f" with {rival}"
+            return f"{who or 'it'} wins {chance} of run-to-run contests{whom}, with ties as half"
         unit = f" {question.name.removesuffix('s')}s" if question.kind == "speed" else ""
-        text = f"a median of {amount(value, other)}{unit}"
+        text = f"{who and f'{who} has '}a median of {amount(value, other)}{unit}"
         if math.isinf(other) and unit:
             return f"{text}, while {side['rival']} fails in half or more of its runs"
         return f"{text} against {amount(other, value)}{whose}"

@@ -114,7 +114,7 @@ class Summary:
             raise ValueError(f"there is no plot {kind!r}: choose from {listing(KINDS)}")
         chart = make_chart(self._results, kind)
         if chart is None:
-            raise ValueError(f"there is no {kind} plot: it needs {KINDS[kind]}")
+            raise ValueError(f"there is no {kind} plot: it needs {KINDS[kind][1]}")
         titles = listing(map(repr, chart.titles))
         panels = [place for place, title in enumerate(chart.titles) if panel in (None, title)]
         if not panels:

@@ -31,6 +31,10 @@ class Look(NamedTuple):
         colour, dashes = style.PALETTE[place % len(style.PALETTE)], _DASHES[place % len(_DASHES)]
         return cls(colour, dashes, _MARKERS[place % len(_MARKERS)])
 
+    def line(self, **changes: Any) -> Line2D:
+        """A sample for a legend."""
+        return Line2D([], [], markersize=4, **self._asdict() | changes)
+
 
 class Chart(ABC):
     """A figure of one or more panels.
@@ -38,7 +42,6 @@ class Chart(ABC):
     `titles` has one for each panel, and `legend` the artists that are explained for all of them.
     """
 
-    title: str
     note: str = ""
     titles: Sequence[str] = ("",)
     legend: Mapping[str, Line2D] = {}
@@ -91,10 +94,6 @@ def add_legend(owner: Axes | Figure, artists: Mapping[str, Line2D], **options: A
     legend = owner.legend(artists.values(), ["name"] * len(artists), **options)
     for text, name in zip(legend.get_texts(), artists, strict=True):
         text.set(text=wrapped(name, 30), **LITERAL)
-
-
-def looks_of(names: Iterable[str]) -> dict[str, Look]:
-    return {name: Look.number(place) for place, name in enumerate(dict.fromkeys(names))}
 
 
 def rate_limit(highest: float) -> float:
