@@ -44,11 +44,15 @@ def test_comparing_leaves_csv_and_json_as_they_are(command, output_format):
     assert command("summarize", *MATRIX, *options, "--format", output_format).out == plain.out
 
 
-def test_the_terminal_shows_comparisons_without_out(command):
-    assert "B      A            0.340" in command("summarize", *VARIANTS, "--baseline", "A").out
+def test_the_terminal_has_the_answer_and_the_rates_and_verbose_the_rest(command):
+    brief = command("summarize", *MATRIX, "--within", "problem").out
+    whole = command("summarize", *MATRIX, "--within", "problem", "--verbose").out
+    assert len(brief.splitlines()) < 25
+    assert brief.split("\n\n")[0] == whole.split("\n\n")[0]
+    assert "Difference" not in brief
+    assert "Difference" in whole
     shown = command("summarize", *MATRIX, "--within", "problem", "--format", "markdown").out
-    assert "| Koza-3 | 14/50 [0.17, 0.42] | 15/50 [0.19, 0.44] | **23/50** [0.33, 0.60] |" in shown
-    assert "Lexicase is ahead of GP by 15.8 percentage points" in shown
+    assert "| Koza-3 | 14/50 [0.17, 0.42] | 15/50 [0.19, 0.44] | 23/50 [0.33, 0.60] |" in shown
 
 
 def test_only_the_last_of_several_targets_counts_and_that_is_said(command):
@@ -134,8 +138,8 @@ def test_a_failed_summary_writes_nothing(command, table, tmp_path):
 
 
 def test_too_many_groups_to_plot_or_pair_still_get_their_table(command, table, tmp_path):
-    table.write_text("v,successes,runs\n" + "".join(f"v{group},1,2\n" for group in range(201)))
+    table.write_text("v,successes,runs\n" + "".join(f"v{group},1,2\n" for group in range(708)))
     result = command("summarize", table, "--by", "v", "--out", tmp_path / "out")
-    assert "no comparisons: 20,100 pairs" in result.err
+    assert "250,278 pairs are over the limit" in result.err
     assert "no plots" in result.err
-    assert len(pd.read_csv(tmp_path / "out/summary.csv")) == 201
+    assert len(pd.read_csv(tmp_path / "out/summary.csv")) == 708

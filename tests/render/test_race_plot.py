@@ -23,18 +23,14 @@ def test_each_cell_but_the_winner_has_its_intervals_up_to_its_last_look():
     labels = {"$\\early$": (run < 12) | (run % 5 == 0), "best": run % 4 > 0, "never": run < 0}
     looks = looks_of(labels, Race(500, 0.05), "sphere")
     figure = Figure()
-    early, never = RaceDifferences(looks, 0.05, 0.05).fill(figure)
+    early, never = RaceDifferences(looks.assign(margin=0.05)).fill(figure)
     figure.savefig(io.BytesIO(), dpi=20)
     assert early.get_title() == "sphere: $\\early$ minus best"
     assert never.get_title().startswith("sphere: never minus ")
 
-    own = looks[looks["cell"] == 0]
-    behind, ahead = own[own["rival"].notna()], own[own["rival"].isna()]
+    behind = looks[(looks["cell"] == 0) & (looks["rival"] == "best")]
     bars = np.array([bar for bar in early.collections[0].get_segments() if len(bar)])
     np.testing.assert_allclose(bars[:, :, 1], behind[["lower", "upper"]])
     assert bars[-1, 1, 1] < 0 < bars[-2, 1, 1]
-    _, against_best, against_others, leading = early.lines
-    np.testing.assert_allclose(against_best.get_xydata(), behind[["runs", "difference"]])
-    assert leading.get_xdata().tolist() == ahead["runs"].tolist() != []
-    assert not len(against_others.get_xdata())
+    np.testing.assert_allclose(early.lines[1].get_xydata(), behind[["runs", "difference"]])
     assert early.get_xlim() == never.get_xlim()

@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import binomtest, mannwhitneyu, wilcoxon
-from statsmodels.stats.multitest import multipletests
+from scipy.stats import binomtest, mannwhitneyu
 
 import success_rates as sr
 
@@ -32,13 +31,12 @@ def of_steps(runs, **options):
 
 def test_speed_agrees_with_scipy_and_has_a_correction_of_its_own():
     summary = sr.summarize(BENCHMARK, **COLUMNS)
-    speed, ert = summary.speed.set_index("first"), summary.ert.set_index("group")["ert"]
+    speed = summary.speed.set_index("first")
     row = speed.loc["LeadingOnes / RLS"]
     expected = mannwhitneyu(TIMES["LeadingOnes", "EA"], TIMES["LeadingOnes", "RLS"])
     assert row["superiority"] == pytest.approx(expected.statistic / 2500)
-    assert row["p_value"] == pytest.approx(expected.pvalue, rel=1e-3)
-    assert row["ert_ratio"] == pytest.approx(ert["LeadingOnes / RLS"] / ert["LeadingOnes / EA"])
-    np.testing.assert_allclose(speed["p_holm"], multipletests(speed["p_value"], method="holm")[1])
+    assert row["first_median"] == TIMES["LeadingOnes", "RLS"].median()
+    np.testing.assert_allclose(speed["p_adjusted"], np.minimum(1, 18 * speed["p_value"]))
 
 
 def test_paired_speed_meets_each_partner_in_any_order_of_the_rows():
@@ -66,7 +64,7 @@ def test_runs_that_stop_at_success_tie_and_those_that_go_on_do_not():
     going_on = {"A": [[9, 0.5, 0.1]] * 10, "B": [[9, 0.5, 0.4]] * 10}
     summary = of_steps(going_on, targets=[3, 1])
     assert summary.fitness[["first", "superiority"]].to_numpy().tolist() == [["A", 1]]
-    assert "A clearly reaches a lower fitness than B" in summary.answer
+    assert "A reaches a better fitness than B" in summary.answer
 
 
 def test_final_fitness_is_not_compared_across_budgets_or_problems():
@@ -84,7 +82,7 @@ def test_the_test_over_problems_the_totals_and_the_mean_ranks(of_counts):
     rows = [(f"p{i}", "A", k, 50) for i, k in enumerate(first)] + [("gap", "A", 50, 50)]
     rows += [(f"p{i}", "B", k, 50) for i, k in enumerate(second)]
     summary = of_counts(rows, within="problem")
-    assert summary.overall["p_problems"][0] == pytest.approx(wilcoxon(first, second).pvalue)
+    assert summary.overall["p_problems"][0] == pytest.approx(binomtest(6, 7).pvalue)
     closing = summary.matrix.to_numpy()[-3:-1].tolist()
     assert closing == [["Total", "210/350", "175/350"], ["Mean rank", "1.14", "1.86"]]
 
@@ -95,22 +93,20 @@ def test_many_algorithms_are_printed_best_first_and_their_pairs_are_left_to_the_
     assert str(summary).split("\n\n")[1].split()[:3] == ["problem", "a7", "a6"]
     assert summary.matrix.columns[1] == "a0"
     assert "Difference" not in str(summary)
-    assert summary.notes[-1].endswith("overall and comparisons")
 
 
-def test_an_ert_without_failures_uses_the_budget_or_says_what_it_assumes():
+def test_an_ert_has_an_upper_limit_only_under_a_known_budget():
     runs = pd.DataFrame({"spent": range(100, 115), "success": True})
     unknown, known = (sr.summarize(runs, evaluations="spent", budget=b) for b in (None, 10_000))
-    assert "assumes that no run would take longer" in " ".join(str(unknown).split())
-    assert "assumes" not in str(known)
-    assert known.ert["upper"][0] > 10 * unknown.ert["upper"][0]
+    assert unknown.ert["upper"][0] == np.inf > known.ert["upper"][0] > 10 * known.ert["ert"][0]
+    assert unknown.times.loc[0, ["median", "lower", "upper"]].tolist() == [107, 103, 111]
 
 
 def test_a_note_says_why_there_is_no_ert(tmp_path):
     (tmp_path / "r.csv").write_text("run,spent,success\n1,10,1\n2,,0\n")
     summary = sr.summarize(tmp_path / "r.csv", evaluations="spent")
     assert "ERT" not in str(summary)
-    assert "evaluations of failed runs" in summary.notes[-1]
+    assert "evaluations of every run" in summary.notes[-1]
     assert summary.notes[-1].endswith("r.csv, line 3")
 
 

@@ -22,7 +22,7 @@ BLANK = (b"", bytes(24))  # as much of a PNG as a page reads
 @pytest.fixture(autouse=True)
 def without_drawing(monkeypatch):
     """The tour in tests/cli draws real plots, which takes most of a summary's time."""
-    monkeypatch.setattr(folder, "_drawn", lambda chart, warn: BLANK)
+    monkeypatch.setattr(folder, "_drawn", lambda *_: BLANK)
 
 
 def contents(path):
@@ -37,7 +37,7 @@ def files(**forms):
 TABLE, CURVES = "csv md tex", "csv pdf png"
 OF_TWO_VARIANTS = files(
     summary=TABLE, comparisons=TABLE, forest="pdf png", success_curves=CURVES, fitness_curves=CURVES
-) | files(speed=TABLE, fitness=TABLE, runs="csv")
+) | files(times=TABLE, speed=TABLE, medians=TABLE, fitness=TABLE, runs="csv")
 
 
 def test_it_returns_the_files_that_it_wrote(two_variants, tmp_path):
@@ -79,7 +79,7 @@ def test_an_earlier_summary_is_replaced_whole_even_if_files_are_missing(two_vari
     summary = two_variants(alpha=0.1)
     summary.write(tmp_path)
     assert set(contents(tmp_path)) == OF_TWO_VARIANTS | {"paper.tex"}
-    assert "90\\% Wilson" in converted.read_text()
+    assert "90\\% modified Wilson" in converted.read_text()
     assert "removed effort.csv, effort.md and effort.tex" in summary.notes[-1]
 
 
@@ -143,8 +143,19 @@ def test_the_page_can_be_checked_and_its_command_makes_it_again(tmp_path, comman
     assert "200 runs in 4 groups, paired by seed" in page
     assert f"{hashlib.sha256(source.read_bytes()).hexdigest()}  {source}" in page
     words = shlex.split(re.search("<code>success-rates (.*)</code>", page)[1])
-    assert command(*words, "--out", tmp_path / "again").status == 0
-    assert contents(tmp_path / "again") == contents(tmp_path / "first")
+    written = contents(tmp_path / "first")
+    shutil.rmtree(tmp_path / "first")
+    assert command(*words).status == 0
+    assert contents(tmp_path / "first") == written
+
+
+def test_no_sentence_stands_twice_on_a_page(ioh, tmp_path):
+    ioh.write(tmp_path)
+    notes = re.findall(
+        r'<p class="(?:note|quiet)">(.*?)</p>', (tmp_path / "summary.html").read_text()
+    )
+    sentences = [sentence for note in notes for sentence in re.split(r"(?<=\.) ", note)]
+    assert len(set(sentences)) == len(sentences) > 10
 
 
 def test_a_study_names_its_problem_and_its_rule_and_keeps_the_effort_in_files(tmp_path):
@@ -156,7 +167,7 @@ def test_a_study_names_its_problem_and_its_rule_and_keeps_the_effort_in_files(tm
     ]
     sr.summarize(banks, by="population").write(tmp_path)
     page = html.unescape((tmp_path / "summary.html").read_text())
-    assert "A run of ant succeeds if it finds a program with an error of 0" in page
+    assert "A run succeeds if it finds a program with an error of 0" in page
     assert "population = 4 and 6" in page
     assert "sr.summarize([<Bank>, <Bank>], by=" in page
     assert '<li id="effort">' in page

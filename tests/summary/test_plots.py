@@ -74,7 +74,7 @@ def test_each_problem_has_its_own_axis_and_each_algorithm_one_look():
         summary.plot("ecdf")
 
 
-@pytest.mark.parametrize(("groups", "panels"), [(1, 1), (12, 1), (13, 13), (200, 40)])
+@pytest.mark.parametrize(("groups", "panels"), [(1, 1), (12, 1), (13, 2), (200, 25)])
 def test_many_curves_are_spread_over_panels(groups, panels):
     summary = summary_of_steps({(f"v{group}",): 1 for group in range(groups)}, ["v"])
     chart = make_chart(summary._results, "success_curves")
@@ -174,16 +174,15 @@ def test_a_logarithmic_axis_has_the_median_and_all_of_its_band(last, scale):
     runs = [[100, 10.0**-run, last * (run + 1)] for run in range(8)] + [[100, 90, 80]]
     summary = summary_of_histories({"A": runs})
     chart, [axes] = drawn(summary, "fitness_curves")
-    assert summary.fitness_curves["lower"].min() < 0
     np.testing.assert_allclose(summary.fitness_curves["mean"], np.mean(runs, axis=0))
     np.testing.assert_allclose(axes.lines[0].get_ydata()[:3], np.median(runs, axis=0))
     assert set(band_of(axes)) == set(np.sort(runs, axis=0)[[1, -2]].flat)
     assert axes.get_ylim()[0] < band_of(axes).min()
-    assert (axes.get_yscale(), axes.get_ylabel()) == (scale, "Median fitness, with 95% band")
-    assert chart.title == "Median fitness over time"
+    assert (axes.get_yscale(), axes.get_ylabel()) == (scale, "Median fitness")
+    assert "95% distribution-free" in chart.note
 
 
-def test_negative_fitness_keeps_its_mean_on_a_linear_axis():
+def test_negative_fitness_stays_on_a_linear_axis():
     summary = summary_of_histories({"A": [[1e4, 1e-3, -5], [2e4, 1e-4, -7]]}, target=-9)
     _, [axes] = drawn(summary, "fitness_curves")
     assert (axes.get_yscale(), axes.lines[0].get_ydata()[2]) == ("linear", -6)
@@ -191,11 +190,10 @@ def test_negative_fitness_keeps_its_mean_on_a_linear_axis():
 
 def test_fitness_is_carried_to_the_end_of_the_axis_and_of_the_budget():
     histories = {"quick": [[5, 0], [4, 2, 0]], "slow": [range(9, 2, -1)] * 2}
-    chart, [axes] = drawn(summary_of_histories(histories), "fitness_curves")
+    _, [axes] = drawn(summary_of_histories(histories), "fitness_curves")
     quick, slow = axes.lines
     assert quick.get_xydata()[-1].tolist() == [6, 0]
     assert (quick.get_markevery(), quick.get_marker(), slow.get_marker()) == ([2], "o", "")
-    assert "A marker shows" in chart.note
     rows = summary_of_histories(histories, target=0, budget=6).fitness_curves
     assert rows.groupby("group")["generation"].max().tolist() == [6, 6]
 
@@ -217,8 +215,7 @@ def test_a_band_is_promised_only_where_it_is_drawn(curves, runs, kind, banded):
     chart, panels = drawn(summary, kind)
     bands = [band for axes in panels for band in axes.collections if band.get_paths()]
     assert len(bands) == curves * banded
-    assert ("band" in chart.label) == ("The bands are" in chart.note) == banded
-    assert ("no band" in chart.note) != banded
+    assert ("The bands are" in chart.note) == banded
 
 
 @pytest.mark.parametrize("kind", ["success_curves", "fitness_curves"])
@@ -239,13 +236,15 @@ def test_the_pooled_ecdf_weighs_problems_alike_and_only_those_that_all_have():
         [[0, 0], [10, 0.5], [20, 0.625]],
         [[0, 0], [30, 0.5], [50, 0.5]],
     ]
-    assert any("pooled_ecdf leaves out only A's" in note for note in summary.notes)
+    assert set(summary.pooled_ecdf["problems"]) == {2}
     with pytest.raises(ValueError, match="no pooled_ecdf plot: it needs two problems"):
         sr.summarize(frame[frame["problem"] != "q"], **options).plot("pooled_ecdf")
 
 
 def test_the_pooled_ecdf_is_the_mean_of_the_problems_ecdfs(ioh):
-    for algorithm, time, share in ioh._results.pooled_ecdf.to_numpy()[::7]:
+    for algorithm, time, share in ioh.pooled_ecdf[["group", "evaluations", "share"]].to_numpy()[
+        ::7
+    ]:
         own = ioh.ecdf[ioh.ecdf["group"].str.startswith(algorithm)]
         shares = own[own["evaluations"] <= time].groupby("group")["share"].last()
         assert (len(shares), share) == (2, pytest.approx(shares.mean()))

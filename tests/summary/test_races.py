@@ -47,10 +47,10 @@ def banks():
 
 def test_the_decision_comes_first_in_any_order_of_the_banks(banks):
     summary = sr.summarize(banks[::-1], by=BY)
-    assert summary.answer.startswith(
-        "In 2 races: on q, b and a are level within 10 points; on p, b"
-    )
-    assert "a winner's own rate tends to be flattered" in summary.answer
+    on_q, on_p, success, *_ = summary.answer.splitlines()
+    assert on_q.startswith("On q, b and a are level, within 10 points: after ")
+    assert on_p.startswith(f"On p, b succeeds most often: after {banks[1].runs} runs each")
+    assert success == "A run succeeds if mine:run reports a success."
     rows = summary.decision.set_index("group")
     assert rows["status"].to_dict() == {
         **{"p / a": "beaten", "p / b": "best", "p / c": "beaten"},
@@ -62,11 +62,12 @@ def test_the_decision_comes_first_in_any_order_of_the_banks(banks):
     assert rows.loc["p / a", ["difference", "lower", "upper"]].tolist() == pytest.approx(
         expected[:3]
     )
-    assert len(summary.comparisons) == 6  # each problem's race is taken by itself, unasked
+    assert summary.comparisons.empty  # a race has one table of differences
+    assert len(summary.speed) == 6  # each problem's race is taken by itself, unasked
 
 
 def test_nothing_in_a_races_files_takes_the_number_of_runs_as_fixed(banks, tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "_drawn", lambda chart, warn: (b"", bytes(24)))
+    monkeypatch.setattr(folder, "_drawn", lambda *_: (b"", bytes(24)))
     summary = sr.summarize(banks, by=BY, targets=[1, 0])
     names = {file.name for file in summary.write(tmp_path)}
     assert {"decision.tex", "decision.csv", "race.png", "ecdf.png", "speed.md"} <= names
@@ -77,7 +78,6 @@ def test_nothing_in_a_races_files_takes_the_number_of_runs_as_fixed(banks, tmp_p
     assert all("A race stopped the runs" in file.read_text() for file in tmp_path.glob("*.tex"))
     for table in (summary.ert, summary.success_curves, summary.fitness_curves):
         assert table.filter(like="lower").isna().all(axis=None)
-    assert summary.overall["p_problems"].isna().all()
     # A rate's limits are where the mixture of likelihoods is 1/α times their own.
     k, n, lower = summary.rates.query("0 < rate < 1").iloc[0][["successes", "runs", "lower"]]
     ratio = 6 * np.exp(betaln(k + 2, n - k + 2)) / (lower**k * (1 - lower) ** (n - k))
@@ -85,8 +85,9 @@ def test_nothing_in_a_races_files_takes_the_number_of_runs_as_fixed(banks, tmp_p
 
 
 def test_the_overall_difference_gives_each_problem_as_many_pairs(banks):
-    row = sr.summarize(banks, by=BY).overall.iloc[0]
-    most = min(bank.runs for bank in (*banks[:2], *banks[3:5]))
+    some = [*banks[:2], *banks[3:5]]
+    row = sr.summarize(some, by=BY).overall.iloc[0]
+    most = min(bank.runs for bank in some)
     rate = [bank.labels[:most].mean() for bank in banks]
     assert row["difference"] == pytest.approx((rate[0] - rate[1] + rate[3] - rate[4]) / 2)
 
@@ -94,8 +95,8 @@ def test_the_overall_difference_gives_each_problem_as_many_pairs(banks):
 @pytest.mark.parametrize(
     ("rates", "expected"),
     [
-        ((0.2, 0.8), "In a race of 2, b is best. Such a race drops the true best with a chance"),
-        ((0.5, 0.5), "In a race of 2, 30 runs do not decide between a and b."),
+        ((0.2, 0.8), "b succeeds most often: after "),
+        ((0.5, 0.5), "a and b are not yet told apart: after 30 runs each"),
     ],
 )
 def test_one_race(rates, expected):
@@ -103,14 +104,22 @@ def test_one_race(rates, expected):
     assert sr.summarize(banks, by="algorithm").answer.startswith(expected)
 
 
+def test_the_answer_names_the_banks_that_the_race_does_not_cover(banks):
+    other = bank_of([True] * 9, "p", "late", traced)
+    assert (
+        "does not cover late (9 of 9 runs)"
+        in sr.summarize([*banks[:3], other], by="algorithm").answer
+    )
+
+
 def test_a_part_of_a_race_has_no_decision_and_still_no_fixed_test(banks):
-    with pytest.warns(sr.SummaryWarning, match="had 3 cells"):
-        summary = sr.summarize(banks[:2], by="algorithm")
+    summary = sr.summarize(banks[:2], by="algorithm")
+    assert "only 2 of its 3 banks are here" in summary.notes[-1]
     assert summary.decision.empty
     (row,) = summary.comparisons.itertuples()
     assert row.pairs == banks[0].runs < banks[1].runs
-    expected = sr.compare_paired(row.only_first, row.only_second, row.pairs, anytime=True)
-    assert (row.lower, row.p_value) == (expected.lower, expected.p_value)
+    expected = sr.compare_paired(row.only_first, row.only_second, row.pairs, 0.05 / 3, anytime=True)
+    assert (row.lower, row.p_value) == pytest.approx((expected.lower, expected.p_value))
 
 
 @pytest.mark.filterwarnings("ignore::success_rates.SummaryWarning")

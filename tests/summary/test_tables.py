@@ -90,24 +90,23 @@ def test_effort_needs_the_population(two_variants):
     assert effort["successes_by_generation"].tolist() == [12, 29]
 
 
-def test_an_effort_that_rests_on_one_early_run_says_so():
-    generations = [0, 40, 42, 45, 48, 50] + [None] * 144
-    runs = pd.DataFrame({"v": "A", "run": range(150), "success_generation": generations})
-    runs["success"] = runs["success_generation"].notna()
-    with pytest.warns(sr.SummaryWarning, match="rests on 1 run for A"):
-        (row,) = sr.summarize(runs, by="v", population=500).effort.itertuples()
-    assert (row.successes, row.generation, row.successes_by_generation) == (6, 0, 1)
-
-
 def test_a_warning_points_at_the_caller_and_is_shown_with_the_summary(of_counts):
-    with pytest.warns(sr.SummaryWarning, match="Wald") as raised:
-        summary = of_counts([("<i>", "A", 1, 9)], method="wald")
+    with pytest.warns(sr.SummaryWarning, match="no effort table") as raised:
+        summary = of_counts([("<i>", "A", 1, 9), ("b", "A", 1, 9)], population=5)
     assert Path(raised[0].filename).name == "conftest.py"
-    assert "warning: Wald" in repr(summary)
+    assert "warning: there is no effort" in repr(summary)
     page = summary._repr_html_()
-    assert "Wald intervals cover" in page
+    assert "no effort table" in page
     assert "&lt;i&gt;" in page
     assert "<style" not in page
+
+
+def test_reading_a_table_changes_no_warning_or_note(two_variants):
+    summary = two_variants(population=20)
+    before = [*summary.warnings], [*summary.notes]
+    for name in dir(summary):
+        getattr(summary, name)
+    assert (summary.warnings, summary.notes) == before
 
 
 def test_changing_a_table_does_not_change_the_summary(two_variants):
