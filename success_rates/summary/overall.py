@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from success_rates.stats.arguments import Floats
-from success_rates.stats.comparison import Comparison
+from success_rates.stats.comparison import Comparison, Family
 from success_rates.stats.overall import compare_overall_many
 from success_rates.stats.paired import compare_paired_many, sign_p
 from success_rates.stats.tasks import compare_task_leads
@@ -52,7 +52,7 @@ class Overall(Question):
             result, second_rate = (
                 _over_pairs(pairing, contests, family.level, seeds is not None)
                 if pairing.column
-                else _over_runs(success.counts, contests, family.level)
+                else _over_runs(success.counts, contests, family)
             )
         if seeds is not None and not pairing.anytime:
             result = with_seeds(result, seeds, contests, family.level)
@@ -76,13 +76,13 @@ class Overall(Question):
         return with_margin(tests, design)
 
 
-def _over_runs(counts: np.ndarray, contests: Contests, alpha: float) -> Found:
+def _over_runs(counts: np.ndarray, contests: Contests, family: Family) -> Found:
     tables = np.zeros((len(contests), max(map(len, contests)), 4), int)
     for row, contest in zip(tables, contests, strict=True):
         row[: len(contest)] = counts[contest].reshape(-1, 4)
     k1, n1, k2, n2 = tables.transpose(2, 0, 1)
     share = n1 / np.maximum(n1 + n2, 1)
-    result = compare_overall_many(k1, n1, k2, n2, alpha, design.family(1).stopped_at_width)
+    result = compare_overall_many(k1, n1, k2, n2, family.level, family.stopped_at_width)
     return result, (share * k2).sum(1) / (share * n2).sum(1)
 
 
