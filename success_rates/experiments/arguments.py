@@ -1,5 +1,6 @@
 """The arguments of an experiment, checked, and as a bank's metadata can hold them."""
 
+import ast
 import json
 import sys
 from collections.abc import Iterable, Mapping
@@ -8,7 +9,7 @@ from typing import Any
 
 from success_rates.experiments.loaded import file_of
 from success_rates.experiments.pickled import Pickled, name_of, pickled
-from success_rates.experiments.user_code import is_users
+from success_rates.experiments.user_code import is_users, statements
 from success_rates.experiments.versions import located, once
 from success_rates.stats.arguments import flag, whole_number
 
@@ -51,11 +52,14 @@ def functions(
                 )
             names[role] = name
         elif home := _home(function):
+            _check_as_in_its_file(function.__module__)
             names[role] = f"{function.__module__}:{function.__name__}"
             if is_users(function.__module__, home):
                 folders = tuple(dict.fromkeys([str(home), *folders]))
         else:
             names[role], pickles[role] = name_of(function), pickled(function)
+            for module in pickles[role].modules:
+                _check_as_in_its_file(module)
     return names, pickles, folders
 
 
@@ -66,6 +70,22 @@ def _home(function: Any) -> Path | None:
         return None
     file = file_of(module)
     return file and file.absolute().parents[module.count(".") + (file.stem == "__init__")]
+
+
+def _check_as_in_its_file(module: str) -> None:
+    """Runs import the module afresh, and would pass over `mine.RATE = 0.9` in a notebook."""
+    file = file_of(module)
+    code = (statements(file.read_bytes()) or []) if file and is_users(module, file) else []
+    names = [node for line in code for node in ast.walk(line) if isinstance(node, ast.Name)]
+    assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    for line in code:
+        match line:
+            case ast.Assign([ast.Name(name)], ast.Constant(value)) if assigned.count(name) == 1:
+                if repr(now := getattr(sys.modules[module], name, value)) != repr(value):
+                    raise ValueError(
+                        f"{module}.{name} is {now!r} here, but the runs would take {value!r} from "
+                        f"{file.name}: put it among the settings, or edit and reload the module"
+                    )
 
 
 def absolute(paths: Paths) -> tuple[str, ...]:

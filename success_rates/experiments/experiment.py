@@ -264,14 +264,6 @@ class Experiment:
         return ":" not in self.problem
 
     @property
-    def is_own_function(self) -> bool:
-        return not self.is_built_in
-
-    @property
-    def user_function(self) -> str | None:
-        return self.user_code
-
-    @property
     def user_code(self) -> str | None:
         """The name of the user's command, function or operators, if the runs call any."""
         if self.command:

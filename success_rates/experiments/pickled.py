@@ -2,16 +2,22 @@
 
 import hashlib
 import io
+import random
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
+from operator import attrgetter
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
+import numpy as np
 from deap import creator
 
 from success_rates.experiments.loaded import file_of
 from success_rates.experiments.user_code import is_users
+
+_CACHED: Any = type(lru_cache(len))
+_generator_of = attrgetter("random.__self__")
 
 
 class Pickled(NamedTuple):
@@ -44,15 +50,25 @@ def pickled(function: Callable) -> Pickled:
 
 
 class _Pickler(cloudpickle.Pickler):
-    """Takes along the classes that `creator.create` has put into DEAP's module."""
+    """For what cloudpickle would copy though it is shared, or name though no module has it."""
 
     def reducer_override(self, value: Any) -> Any:
+        # A toolbox holds `random.randint`, a method. `random.seed` would not reach a copy of it.
+        for module in random, np.random:
+            if value is _generator_of(module):
+                return _generator_of, (module,)
+        if isinstance(value, _CACHED) and value.__module__ == "__main__":
+            return _cached, (value.__wrapped__, value.cache_parameters())
         if isinstance(value, creator.MetaCreator):
             return creator.meta_create, value.reduce_args
         if value is creator:
             made = [kind for kind in vars(creator).values() if type(kind) is creator.MetaCreator]
             return _creator_after, (made,)
         return super().reducer_override(value)
+
+
+def _cached(function: Callable, parameters: dict[str, Any]) -> Callable:
+    return lru_cache(**parameters)(function)
 
 
 def _creator_after(_classes: list[type]) -> ModuleType:
@@ -84,9 +100,7 @@ class _EssencePickler(_Pickler):
             ]
         if type(value) in (set, frozenset):
             return ["set", *sorted(value, key=repr)]
-        if (
-            type(value) is dict and "__file__" in value and "__name__" in value
-        ):  # a script's globals
+        if type(value) is dict and {"__file__", "__name__"} <= value.keys():  # a script's globals
             return [value["__name__"]]
         return None
 

@@ -2,19 +2,21 @@
 
 import importlib
 import os
+import random
 import subprocess
 import sys
 import threading
 from functools import partial
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
 
 import success_rates as sr
 
 SCRIPT = """
-import dataclasses, random, numba, numpy as np, success_rates as sr
+import dataclasses, functools, random, numba, numpy as np, success_rates as sr
 from deap import base, creator, tools
 import helper
 
@@ -32,6 +34,7 @@ class Goal:
 def doubled(x):
     return 2 * x
 
+@functools.cache
 def count(n):
     return count(n - 1) + 1 if n else len(WORDS) + TABLE.sum()
 
@@ -63,7 +66,7 @@ def test_any_edit_that_can_change_a_run_is_another_experiment(project):
     edits += [("n - 1", "n - 2"), ("shift=0", "shift=1"), ("(1.0,)", "(2.0,)"), (", 3)", ", 4)")]
     versions = [SCRIPT.replace(*edit) for edit in edits]
     each = f"for text in {versions!r}:\n    exec(text); print(sr.Experiment.of_function(run).key)\n"
-    helper = "exec(" + repr(SCRIPT) + "); open('helper.py', 'w').write('ONE = 2')\n"
+    helper = "import pathlib; pathlib.Path('helper.py').write_text('ONE = 1 + 1')\n"
     project({"helper.py": "ONE = 1", "a.py": each + helper + each})
     assert len(set(printed("a.py").split())) == 2 * len(edits)
 
@@ -78,6 +81,34 @@ def test_an_imported_function_is_the_experiment_of_its_name(project, monkeypatch
     project({"lib/mine/ga.py": "def run(seed, settings, goal=2): return False"})
     with pytest.raises(ValueError, match="was edited"):
         never.check_unchanged()
+
+
+def test_a_constant_that_was_set_from_outside_its_module_is_not_passed_over(project, monkeypatch):
+    counting = "CALLS = 0\ndef run(seed, settings):\n    global CALLS\n    CALLS += 1\n"
+    project({"mine.py": f"GOAL = 0\n{counting}    return GOAL > 0"})
+    monkeypatch.syspath_prepend(".")
+    mine = importlib.import_module("mine")
+    assert not mine.run(0, {})
+    mine.GOAL = 1
+    for function in mine.run, lambda seed, settings: mine.run(seed, settings):
+        with pytest.raises(ValueError, match=r"mine\.GOAL is 1 here, .* take 0 from mine\.py"):
+            sr.run(function, 2)
+    project({"mine.py": f"GOAL = 1.0\n{counting}    return GOAL > 0"})
+    assert sr.run(importlib.reload(mine).run, 2).successes == 2
+
+
+def test_seeding_reaches_the_draws_that_a_toolbox_holds():
+    draws = [partial(random.randint, 0, 10**9), random.random, np.random.rand, np.random.normal]
+
+    def run(seed, settings):
+        random.seed(seed)
+        np.random.seed(seed)  # noqa: NPY002
+        return {"success": True, "sum": sum(draw() for draw in draws)}
+
+    experiment = sr.Experiment.of_function(run)
+    sums = [run(experiment.run_seed(number), {})["sum"] for number in range(3)]
+    assert sr.run(experiment, 3).table["sum"].to_pylist() == sums
+    assert sr.Experiment.of_function(run).key == experiment.key
 
 
 def test_closures_of_one_name_are_told_apart_in_a_race():
