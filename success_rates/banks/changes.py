@@ -36,6 +36,10 @@ IN_A_CALL = Remedies(
     ),
     "add --not-repeatable (in Python, repeatable=False)",
 )
+IN_A_SUMMARY = IN_A_CALL._replace(
+    afresh="make the older bank again with another --out",
+    harmless=lambda versions: f"repeat the newer bank's `run`, and {IN_A_CALL.harmless(versions)}",
+)
 
 
 class Versions:
@@ -95,10 +99,14 @@ class Versions:
         )
 
 
-def check_one_version(banks: Iterable[Mapping[str, Any]], harmless: Sequence[str] = ()) -> None:
-    """Compare finished banks, given by their metadata, whose jobs may have run side by side."""
+def check_one_version(
+    banks: Iterable[Mapping[str, Any]],
+    harmless: Sequence[str] = (),
+    remedies: Remedies = IN_A_STUDY,
+) -> None:
+    """Compare finished banks, given by their metadata, which were made apart from one another."""
     by_code = defaultdict(list)
     for metadata in banks:
         by_code[metadata["protocol"]].append(metadata)
     for stored in by_code.values():
-        Versions(stored, harmless, IN_A_STUDY).check_stored()
+        Versions(stored, harmless, remedies).check_stored()

@@ -69,6 +69,17 @@ def test_a_change_is_declared_harmless_once_with_the_words_of_the_refusal(instal
     assert (bank.runs, bank.metadata["loaded"]["rates"]) == (12, "1, 2")
 
 
+def test_a_summary_does_not_pool_banks_of_two_versions_until_told_to(install, run):
+    install("1", 0.5)
+    run("coin:toss --runs 5 --out a.parquet")
+    install("2", 0.5)
+    run(later := "coin:toss --first 5 --runs 5 --out b.parquet")
+    with pytest.raises(ChangedError, match="repeat the newer bank's `run`") as raised:
+        sr.summarize(["a.parquet", "b.parquet"])
+    run(f"{later} " + re.search(r"add (--harmless \S+)", str(raised.value))[1])
+    assert sr.summarize(["a.parquet", "b.parquet"]).rates["runs"].tolist() == [10]
+
+
 def test_code_that_cannot_repeat_itself_must_say_so_and_its_runs_are_kept(install, project, run):
     install("1", 0.5)
     unseeded = "    return {'success': True, 'draw': random.random()}"

@@ -41,6 +41,12 @@ def test_banks_of_one_experiment_are_pooled(read, bank):
     assert (group.population, group.last_generation) == (500, 3)
 
 
+def test_a_command_under_two_time_limits_is_not_pooled(read, bank):
+    limits = [{"command": {"success": "SAT", "timeout": limit}} for limit in (1.0, 60.0)]
+    banks = [bank("a", facts=limits[0]), bank("b", first_run=2, facts=limits[1])]
+    assert read(banks).groups["name"].tolist() == ["ant (timeout=1.0)", "ant (timeout=60.0)"]
+
+
 def test_the_same_runs_twice_are_refused(read, bank):
     with pytest.raises(ValueError, match=r"b\.parquet: run 1 is repeated from .*a\.parquet"):
         read([bank("a"), bank("b", first_run=1)])

@@ -168,6 +168,27 @@ def test_a_trace_gives_each_target_its_times(sign):
     assert sr.summarize(bank, target=sign * 1, budget=10).rates["successes"][0] == 1
 
 
+def test_a_trace_alone_does_not_date_a_success():
+    """One algorithm at two budgets, which goes on after its success, is no sooner than itself."""
+
+    def until(budget):
+        return lambda run, _: {"trace": [[1.0, 9.0], [10.0 + run, 0.0], [budget, 0.0]]}
+
+    banks = [bank_of([True] * 30, "p", str(budget), until(budget)) for budget in (100.0, 900.0)]
+    assert "evaluations" not in sr.summarize(banks).answer
+    timed = sr.summarize(banks, target=0)
+    assert "24.5 evaluations" in timed.answer
+    assert timed.ert["ert"].tolist() == [24.5, 24.5]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_stored_trace_that_turns_back_is_judged_by_its_best(sign):
+    trace = {"trace": [[1.0, sign * 9.0], [5.0, 0.0], [9.0, sign * 4.0]]}
+    bank = bank_of([True] * 6, "p", "a", lambda *_: trace)
+    summary = sr.summarize(bank, target=sign * 1, maximize=sign < 0)
+    assert (summary.rates["successes"][0], summary.ert["ert"][0]) == (6, 5)
+
+
 def test_a_bank_that_lacks_some_traces_says_so():
     bank = bank_of([True, False], "p", "a", lambda run, ok: traced(run, ok) if run else {})
     with pytest.warns(sr.SummaryWarning, match="no trace is used, as 1 run gave none"):

@@ -47,7 +47,7 @@ def bank_parsers(banks: list[tuple[Origin, Bank]]) -> dict[str, Callable[[Summar
     for (origin, bank), name, settings in zip(banks, names, spelled, strict=True):
         about, table = bank.metadata, bank.table
         facts = {"experiment": name, "grid": about.get("cell", {}).get("grid", about["experiment"])}
-        facts |= {fact: str(about[fact]) for fact in ("problem", "protocol", "seed")}
+        facts |= {key: str(fact) for key, fact in (_facts(bank) | {"seed": about["seed"]}).items()}
         columns = {f.name: table[f.name] for f in table.schema if not pa.types.is_list(f.type)}
         taken = {*columns, *facts} - _settings(bank).keys()
         settings = {setting: text for setting, text in settings.items() if setting not in taken}
@@ -75,7 +75,7 @@ def _log(
     # --generation asks for time in generations, and so for a budget in them.
     asked = plain(options.evaluations or ("" if options.generation else clock))
     has_count = runs.find(asked) is not None or asked not in ("", "evaluations")
-    trace = _trace(bank, runs.origin) if asked == "evaluations" else None
+    trace = _trace(bank, runs.origin, options.maximize) if asked == "evaluations" else None
     cost = population if asked and not has_count and trace is None else None
     if cost and options.budget is not None and options.budget < cost:
         raise ValueError(
@@ -172,7 +172,7 @@ def _by_generation(bank: Bank, column: str, name: str, cost: int | None) -> pd.D
     return steps_of(run, run + 1, generation=generation, evaluations=spent, **values)
 
 
-def _trace(bank: Bank, origin: Origin) -> pd.DataFrame | None:
+def _trace(bank: Bank, origin: Origin, maximize: bool) -> pd.DataFrame | None:
     """The best fitness so far against the evaluations, if every run gave that."""
     if "trace" not in bank.table.column_names or (column := bank.table["trace"]).type != TRACE:
         return None
@@ -181,7 +181,11 @@ def _trace(bank: Bank, origin: Origin) -> pd.DataFrame | None:
         return None
     spent, best = pc.list_flatten(pc.list_flatten(column)).to_numpy().reshape(-1, 2).T
     run = np.repeat(np.arange(bank.runs), pc.list_value_length(column).to_numpy())
-    return steps_of(run, run + 1, fitness=best, evaluations=spent)
+    trace = steps_of(run, run + 1, fitness=best, evaluations=spent)
+    if _rises(trace) is None:  # a bank of format 3 may hold values that are not the best so far
+        values = trace["fitness"].groupby(trace["run"])
+        trace["fitness"] = values.cummax() if maximize else values.cummin()
+    return trace
 
 
 def _rises(trace: pd.DataFrame) -> bool | None:
@@ -287,9 +291,15 @@ def _with_shared_seeds(banks: list[tuple[Origin, Bank]]) -> list[tuple[Origin, B
 
 def _definition(bank: Bank) -> dict[str, Any]:
     """What must agree for runs to estimate one rate. A setting may be called `problem` too."""
-    facts = {fact: bank.metadata[fact] for fact in ("problem", "protocol")}
-    settings = bank.metadata["settings"]
+    facts, settings = _facts(bank), bank.metadata["settings"]
     return facts | {f"setting {k}" if k in facts else k: value for k, value in settings.items()}
+
+
+def _facts(bank: Bank) -> dict[str, Any]:
+    facts = {fact: bank.metadata[fact] for fact in ("problem", "protocol")}
+    if command := bank.metadata.get("command"):
+        facts |= {"pattern": command["success"], "timeout": command["timeout"]}
+    return facts
 
 
 def _settings(bank: Bank) -> dict[str, Any]:
