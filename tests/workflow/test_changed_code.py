@@ -121,3 +121,13 @@ def test_a_rebuilt_program_has_new_runs(new_project):
         project.run("banks")
         assert sr.read_bank(project.bank("a")).successes == successes
     assert len({shard.parent for shard in project.shard_files()}) == 2
+
+
+def test_a_function_that_cannot_repeat_itself_is_refused_until_it_says_so(make_banks):
+    Path("noisy.py").write_text("import random\ndef run(seed, _): return random.random() < 0.5")
+    entry = {"function": "noisy:run", "runs": 60}
+    for _attempt in "with new runs", "with all of them stored":
+        with pytest.raises(ChangedError, match="`repeatable: false`"):
+            make_banks({"study": {"a": entry}})
+    assert make_banks({"study": {"a": entry | {"repeatable": False}}}) == []
+    assert sr.read_bank(layout.bank_path("a")).runs == 60
