@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from figures.targets import ECJ_COUNTS, PAPER_BANKS, TARGETS, Target
+from figures.workflow.code_inputs import code_inputs, page_inputs
 from gp_problems.catalogue import described
 from success_rates.experiments.experiment import DEFAULT_SEED
 from success_rates.wording import listing
 from success_rates.workflow import layout
 from success_rates.workflow.bank_plan import bank_files
-from success_rates.workflow.code_inputs import code_inputs, page_inputs
 from success_rates.workflow.config import Config
 from success_rates.workflow.requests import Request
 

@@ -1,8 +1,8 @@
 # The summary of a user's own experiments, which takes the place of the paper's targets.
 
-from success_rates.workflow.code_inputs import page_inputs
 from success_rates.workflow.requests import Request
 
+LIBRARY = layout.CODE / "success_rates"
 summary_request = Request(
     "success_rates.workflow.summary_job.summarize_banks",
     {"banks": list(settings.banks), "options": settings.summary},
@@ -21,7 +21,8 @@ rule summary:
     """
     input:
         rules.banks.input,
-        page_inputs("success_rates.workflow.summary_job"),
+        # So that it is made again after an upgrade.
+        [file for kind in ("py", "html", "css") for file in LIBRARY.rglob(f"*.{kind}")],
         summary_request.inputs,
         # The cells of a single entry are checked before they are merged.
         lambda wildcards: shard_plan.checks(shard_plan.entries_that_share_code, summary_request),

@@ -1,12 +1,12 @@
 import subprocess
 import sys
 
-from success_rates.workflow.code_inputs import page_inputs
+from figures.workflow.code_inputs import page_inputs
 
-JOB = "success_rates.workflow.summary_job"
+JOB = "figures.report.page"
 
 
-def test_the_summarys_inputs_hold_every_module_that_its_job_loads():
+def test_the_reports_inputs_hold_every_module_of_the_library_that_it_loads():
     listing = (
         f"import sys, {JOB}\n"
         "for name, module in sys.modules.items():\n"
@@ -14,5 +14,5 @@ def test_the_summarys_inputs_hold_every_module_that_its_job_loads():
         "        print(module.__file__)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", listing], text=True).splitlines()
-    assert any("logs" in file for file in loaded)
+    assert any("render" in file for file in loaded)
     assert set(loaded) <= set(page_inputs(JOB))
