@@ -84,14 +84,15 @@ class Hook:
 
     def choose_parents(self, population: Population, count: int) -> Integers:
         """The `count` parents, and the first again, to mate in a crossover in the last place."""
-        indices = self._integers(self._call(population, count), "a list of integers")
+        returned = self._call(population, count)
+        indices = self._integers(returned, "a list of integers")
         population._is_current = False  # the engine is about to overwrite what they come from
         if len(indices) != count:
             self._refuse(f"{count} indices", len(indices))
         size = len(population.errors)
-        for index in indices[indices.argmin()], indices[indices.argmax()]:  # faster than min, max
-            if not 0 <= index < size:
-                self._refuse(f"indices from 0 to {size - 1}", index)
+        for place in indices.argmin(), indices.argmax():  # faster than min and max
+            if not 0 <= indices[place] < size:
+                self._refuse(f"indices from 0 to {size - 1}", np.asarray(returned)[place])
         return np.concatenate([indices, indices[:1]])
 
     def make_children(self, parents: list[Parent], arities: Integers) -> list[Integers]:
@@ -101,9 +102,11 @@ class Hook:
             return [self._integers(self._call(parent, arities), wanted) for parent in parents]
         children: list[Integers] = []
         for pair in map(self._call, parents[::2], parents[1::2]):
-            if not isinstance(pair, tuple | list) or len(pair) != 2:
+            try:
+                one, other = pair
+            except (TypeError, ValueError):
                 self._refuse("two children", _described(pair))
-            children += self._integers(pair[0], wanted), self._integers(pair[1], wanted)
+            children += self._integers(one, wanted), self._integers(other, wanted)
         return children
 
     def check_child(self, child: Integers, arities: Integers, known_nodes: int) -> None:

@@ -11,8 +11,7 @@ food both to be ahead and not to be. Programs that differ only in such leaves ha
 
 import numpy as np
 
-from gp_problems.compiled.ant_vectors import WIDTH, load, store
-from gp_problems.compiled.jit import inline, kernel, unsigned
+from gp_problems.compiled.jit import inline, unsigned
 
 ACTION_BITS = 2
 ACTION_MASK = (1 << ACTION_BITS) - 1
@@ -27,22 +26,3 @@ FIRST_MACHINE = LINKS
 @inline
 def rows_of(pool: np.ndarray, machine: int) -> int:
     return int(np.int64(pool[unsigned(machine + ROWS)]))
-
-
-@inline
-def copy(source: np.ndarray, start: int, target: np.ndarray, to: int, length: int) -> None:
-    """Like every loop over vectors, this may read and write up to WIDTH numbers past the end."""
-    for i in range(0, length, WIDTH):
-        store(target, to + i, load(source, start + i))
-
-
-@kernel
-def move_machines(machines: np.ndarray, old_pool: np.ndarray, pool: np.ndarray) -> int:
-    """Copy these to the front of another pool and rename them. Returns how much of it is in use."""
-    used = FIRST_MACHINE
-    for index, machine in enumerate(machines):
-        length = LINKS + 2 * rows_of(old_pool, machine)
-        copy(old_pool, machine, pool, used, length)
-        machines[index] = used
-        used += length
-    return used

@@ -4,41 +4,33 @@ import numpy as np
 
 from gp_problems.compiled.ant_machines import ERROR, LINKS, NO_MACHINE, rows_of
 from gp_problems.compiled.ant_vectors import WIDTH, bits, indices, load, total
+from gp_problems.compiled.ant_walks import Lanes, walk_all
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
 
 @kernel
-def find_matches(
-    pool: np.ndarray, by_hash: np.ndarray, new: np.ndarray, matches: np.ndarray, to_walk: np.ndarray
+def find_errors(
+    pool: np.ndarray, by_hash: np.ndarray, lists: np.ndarray, added: int, lanes: Lanes
 ) -> int:
-    """Give each new machine a match: itself, if none is found. List those, and return their number.
+    """Fill in the errors of the `added` machines in the first list. Returns how many have walked.
 
     `by_hash` holds the latest machine that had each hash. Earlier machines are seldom in the
     processor's cache, and the short second loop lets it fetch many of them at once.
     """
-    slots = to_walk  # which is free until the last loop
-    for i, machine in enumerate(new):
-        slots[i] = _hash(pool, machine) & (len(by_hash) - 1)
-    for i, machine in enumerate(new):
-        earlier, by_hash[slots[i]] = by_hash[slots[i]], machine
-        matches[i] = earlier * (rows_of(pool, earlier) == rows_of(pool, machine))
-    listed = 0
-    for i, machine in enumerate(new):
-        if matches[i] == NO_MACHINE or not _same_links(pool, machine, matches[i]):
-            matches[i] = to_walk[unsigned(listed)] = machine
-            listed += 1
-    return listed
-
-
-@kernel
-def hand_out_errors(
-    pool: np.ndarray, new: np.ndarray, matches: np.ndarray, machines: np.ndarray, errors: np.ndarray
-) -> None:
-    """From matches to the new machines, and from machines to the ants that have them."""
-    for i, machine in enumerate(new):
-        pool[unsigned(machine + ERROR)] = pool[unsigned(matches[i] + ERROR)]
-    for ant, machine in enumerate(machines):
-        errors[ant] = pool[unsigned(machine + ERROR)]
+    new, matches, to_walk, walkers = lists[0], lists[1], lists[2], 0
+    for i in range(added):
+        matches[i] = _hash(pool, new[i]) & (len(by_hash) - 1)
+    for i in range(added):
+        earlier, by_hash[matches[i]] = by_hash[matches[i]], new[i]
+        matches[i] = earlier * (rows_of(pool, earlier) == rows_of(pool, new[i]))
+    for i in range(added):
+        if matches[i] == NO_MACHINE or not _same_links(pool, new[i], matches[i]):
+            matches[i] = to_walk[unsigned(walkers)] = new[i]
+            walkers += 1
+    walk_all(pool, to_walk[:walkers], lanes)
+    for i in range(added):
+        pool[unsigned(new[i] + ERROR)] = pool[unsigned(matches[i] + ERROR)]
+    return walkers
 
 
 @inline

@@ -4,18 +4,11 @@ import numpy as np
 
 from gp_problems.algorithm import Algorithm
 from gp_problems.ant import FOOD, Ant
-from gp_problems.compiled.ant_machines import (
-    FIRST_MACHINE,
-    LEFT,
-    LINKS,
-    NO_MACHINE,
-    ROWS,
-    move_machines,
-)
-from gp_problems.compiled.ant_matches import find_matches, hand_out_errors
+from gp_problems.compiled.ant_machines import ERROR, FIRST_MACHINE, LEFT, LINKS, NO_MACHINE, ROWS
+from gp_problems.compiled.ant_matches import find_errors
 from gp_problems.compiled.ant_splicing import NO_ROOM, Ants, splice
 from gp_problems.compiled.ant_vectors import WIDTH
-from gp_problems.compiled.ant_walks import Lanes, walk_all
+from gp_problems.compiled.ant_walks import Lanes
 from gp_problems.compiled.ant_wiring import Wiring
 from gp_problems.compiled.arena import TERMINALS, Arena, with_room
 from gp_problems.compiled.brood import BIRTH, Brood
@@ -41,10 +34,10 @@ class WalkScorer(Scorer):
         self.ants, self.spare = Ants.of(population), Ants.of(population)
         self.pool = np.zeros(SMALLEST_POOL + 2 * WIDTH, np.uint32)
         self.by_hash = np.zeros(HASHES, np.uint32)
-        self.new, self.matches, self.to_walk = np.empty((3, population), np.uint32)
+        self.lists = np.empty((3, population), np.uint32)
         self.first_births = np.zeros(population, BIRTH)
         self.first_births["cut"] = LEFT
-        self.splice, self.walk_all = pinned(splice), pinned(walk_all)
+        self.splice, self.find_errors = pinned(splice), pinned(find_errors)
 
     def score_initial(self, arena: Arena, brood: Brood, errors: np.ndarray) -> None:
         """Treat each tree as a graft that replaces the whole of the program `left`."""
@@ -60,21 +53,17 @@ class WalkScorer(Scorer):
         self._score(arena.nodes, brood.births, errors)
 
     def _score(self, nodes: np.ndarray, births: np.ndarray, errors: np.ndarray) -> None:
-        new = self._splice(nodes, births)
-        listed = find_matches(self.pool, self.by_hash, new, self.matches, self.to_walk)
-        self.walk_all(self.pool, self.to_walk[:listed], self.lanes)
-        hand_out_errors(self.pool, new, self.matches, self.ants.machines, errors)
-
-    def _splice(self, nodes: np.ndarray, births: np.ndarray) -> np.ndarray:
-        """Make the children the present generation, and return the machines made for them."""
         while True:
+            generations, new = (self.ants, self.spare), self.lists[0]
             added, used = self.splice(
-                nodes, births, self.ants, self.spare, self.wiring, self.pool, self.used, self.new
+                nodes, births, *generations, self.wiring, self.pool, self.used, new
             )
             if added != NO_ROOM:
-                self.ants, self.spare, self.used = self.spare, self.ants, used
-                return self.new[:added]
+                break
             self._make_room(nodes, births)
+        self.ants, self.spare, self.used = self.spare, self.ants, used
+        self.find_errors(self.pool, self.by_hash, self.lists, added, self.lanes)
+        errors[:] = self.pool[ERROR:].take(self.ants.machines)
 
     def _make_room(self, nodes: np.ndarray, births: np.ndarray) -> None:
         """For the worst case, in which no row is cut out and every leaf of every graft can run."""
@@ -84,14 +73,11 @@ class WalkScorer(Scorer):
         self.spare = self.spare._replace(positions=with_room(self.spare.positions, rows))
         needed = LINKS * len(births) + 2 * rows
         if self.used + needed > len(self.pool):
-            self._forget_earlier_generations(int(parents_rows.sum()))
-            self.pool = with_room(self.pool, self.used + 2 * needed, keep=self.used)
-
-    def _forget_earlier_generations(self, rows: int) -> None:
-        """Leave in the pool only the present ants' machines, which have that many rows in all."""
-        machines = self.ants.machines
-        kept = np.zeros(FIRST_MACHINE + LINKS * len(machines) + 2 * rows + WIDTH, np.uint32)
-        self.used = move_machines(machines, self.pool, kept)
-        self.pool = with_room(self.pool, len(kept))
-        self.pool[: len(kept)] = kept
-        self.by_hash.fill(NO_MACHINE)
+            # Move the present ants' machines to the front, and forget all others.
+            lengths = LINKS + 2 * parents_rows.astype(np.int64)
+            kept = [self.pool[m : m + n] for m, n in zip(self.ants.machines, lengths, strict=True)]
+            self.used = FIRST_MACHINE + int(lengths.sum())
+            self.pool = with_room(self.pool, self.used + 2 * needed)
+            self.pool[FIRST_MACHINE : self.used] = np.concatenate(kept)
+            self.ants.machines[:] = FIRST_MACHINE + lengths.cumsum() - lengths
+            self.by_hash.fill(NO_MACHINE)

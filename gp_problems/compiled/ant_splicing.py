@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from gp_problems.compiled.ant_machines import ACTION_BITS, LINKS, ROWS, copy
+from gp_problems.compiled.ant_machines import ACTION_BITS, LINKS, ROWS
 from gp_problems.compiled.ant_vectors import WIDTH, Vector, bits, indices, load, store, where
 from gp_problems.compiled.ant_wiring import AFTER_GRAFT, BEFORE_GRAFT, FOOD, NO_FOOD, Wiring, wire
 from gp_problems.compiled.arena import TERMINALS, count
@@ -75,7 +75,8 @@ def splice(
         if (start < stop) & (birth.graft != birth.cut):
             # Rows run backwards: first the leaves after the cut, then the graft, then those before.
             old_links, links = machine + LINKS, used + LINKS
-            copy(pool, old_links, pool, links, 2 * start)
+            for i in range(0, 2 * start, WIDTH):
+                store(pool, links + i, load(pool, old_links + i))
             # A subtree's last leaf always leaves it, so that row shows where the graft must lead.
             wiring.joints[AFTER_GRAFT, 0] = pool[unsigned(old_links + 2 * start)]
             wiring.joints[AFTER_GRAFT, 1] = pool[unsigned(old_links + 2 * start + 1)]

@@ -1,4 +1,7 @@
-"""Vectors of 32 unsigned 32-bit numbers. They wrap around, and comparing gives ones and zeros."""
+"""Vectors of 32 unsigned 32-bit numbers. They wrap around, and comparing gives ones and zeros.
+
+A loop over vectors may read and write up to WIDTH numbers past its end.
+"""
 
 import operator
 from typing import Any

@@ -34,7 +34,7 @@ from gp_problems.compiled.ant_states import (
 )
 from gp_problems.compiled.ant_vectors import WIDTH, bits, load
 from gp_problems.compiled.arena import aligned_zeros
-from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
+from gp_problems.compiled.jit import count_ones, either, inline, keep_apart, unsigned
 
 LANES = 8
 MOST_ROWS = 4000  # of a machine in a lane: LANES of them, at all headings, fit in the table
@@ -69,7 +69,7 @@ class Lanes(NamedTuple):
         return cls(steps, MOST_ROWS, walkers, tracks, food, table)
 
 
-@kernel
+@inline
 def walk_all(pool: np.ndarray, machines: np.ndarray, lanes: Lanes) -> None:
     """Fill in these machines' errors. Each walks in the first lane that comes free."""
     started = finished = 0
@@ -125,8 +125,9 @@ def _walk_alone(pool: np.ndarray, machine: int, lanes: Lanes, lane: int) -> int:
     return meals
 
 
-@kernel
+@inline
 def _walk_round(tracks: np.ndarray, food: np.ndarray, table: np.ndarray) -> None:
+    keep_apart()
     states = _A_STATE_FOR_EACH_LANE  # a tuple, unlike an array, stays in the processor's registers
     for lane in range(LANES):
         states = tuple_setitem(states, lane, np.int64(tracks[lane * TRACK + ROUND - 1]))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gp_problems.compiled.jit import either, inline, kernel, unsigned
+from gp_problems.compiled.jit import inline, kernel, unsigned
 from gp_problems.primitives import Primitives
 from gp_problems.problem import terminals_of
 
@@ -25,7 +25,6 @@ NODE = np.dtype(
         "offsets": [0, 16, 16, 24, 28],
     }
 )
-NUMBERS, ARITIES, SIZES, LEVELS, SUBTREES = range(5)  # the rows of `Arena.spell`
 
 CACHE_LINE = 64
 FIRST_LIMIT = 16 << 20  # bytes, with the scorer's: a run with a population of 500 seldom fills it
@@ -45,7 +44,6 @@ class Arena:
         # Kernels are compiled for a tuple's length, which unrolls their loops over a node's slots.
         self.slots = tuple(range(max(2, *primitives.arities)))
         self.constants = np.zeros(0)  # the value of each random constant, by its `primitive`
-        self._spelled = np.empty(0, np.int64)
         self.first_limit = FIRST_LIMIT // (NODE.itemsize + scorer_bytes_per_node)
         self.first_function_node = 1 + terminals
         self.nodes = np.zeros(self.first_function_node, NODE)
@@ -63,18 +61,14 @@ class Arena:
             raise MemoryError
         self.nodes = with_room(self.nodes, self.used + extra, keep=self.used)
 
-    def spell(self, roots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """These trees' nodes as columns, in prefix order, and where each tree starts.
-
-        The next call overwrites them. Root 0 takes no columns.
-        """
-        starts = np.zeros(len(roots) + 1, np.int64)
-        starts[1:] = sizes_of(self.nodes["counts"][roots]).cumsum()
-        cells = (SUBTREES + 1) * (starts.item(-1) + 1)
-        self._spelled = with_room(self._spelled, cells)
-        trees = self._spelled[:cells].reshape(SUBTREES + 1, -1)
-        _spell(self.nodes, roots, starts, trees, self.slots)
-        return trees, starts
+    def numbers(self, root: int) -> list[int]:
+        """A tree's primitives, in prefix order."""
+        children, order, waiting = self.nodes["children"], [], [root]
+        while waiting:
+            if node := waiting.pop():
+                order.append(node)
+                waiting += children[node].tolist()[::-1]
+        return self.nodes["primitive"][order].tolist()
 
     def is_full(self) -> bool:
         return self.used > self.limit
@@ -116,11 +110,9 @@ def of_kind(both_counts: int, kind: int) -> int:
     return both_counts >> 32 * kind & 0xFFFFFFFF
 
 
-def sizes_of(both_counts: Any) -> Any:
+@inline
+def size_of(both_counts: Any) -> Any:
     return (both_counts & 0xFFFFFFFF) + (both_counts >> 32)
-
-
-size_of = inline(sizes_of)
 
 
 @inline
@@ -131,28 +123,6 @@ def count(nodes: np.ndarray, node: int, kind: int) -> int:
 @inline
 def child(nodes: np.ndarray, node: int, slot: int) -> int:
     return int(np.int64(nodes[unsigned(node)].children[unsigned(slot)]))
-
-
-@kernel
-def _spell(
-    nodes: np.ndarray,
-    roots: np.ndarray,
-    starts: np.ndarray,
-    trees: np.ndarray,
-    slots: tuple[int, ...],
-) -> None:
-    subtrees, levels, spare = trees[SUBTREES], trees[LEVELS], trees.shape[1] - 1
-    for tree in range(len(roots)):
-        subtrees[starts[tree]], levels[starts[tree]] = roots[tree], 0
-        for position in range(unsigned(starts[tree]), unsigned(starts[tree + 1])):
-            node, level, following, arity = subtrees[position], levels[position], position + 1, 0
-            for slot in range(len(slots)):  # an empty slot writes to the spare column
-                below = child(nodes, node, slot)
-                place = unsigned(either(below != 0, np.int64(following), spare))
-                subtrees[place], levels[place] = below, level + 1
-                following, arity = following + size_of(counts(nodes, below)), arity + (below != 0)
-            trees[NUMBERS, position] = nodes[unsigned(node)].primitive
-            trees[ARITIES, position], trees[SIZES, position] = arity, following - position
 
 
 @kernel

@@ -47,11 +47,9 @@ class Breeder:
         paths = np.zeros((self.longest_path, size + 1), np.uint32)
         self.brood = Brood(np.zeros(size, BIRTH), paths, np.zeros(size, np.uint32))
         self.plan = Plan(self.brood.births, np.zeros(size + 1, POINT), grammar)
-        self.grafters = {
-            name: Grafter(arena, self.plan, primitives.arities, algorithm.max_depth)
-            for name in BY_HOOK
-            if callable(getattr(algorithm, name))
-        }
+        self.grafter = (
+            Grafter(arena, self.plan, primitives.arities, algorithm) if any(are_hooks) else None
+        )
 
     def breed(
         self, stream: np.ndarray, selector: Any, elites: np.ndarray, hooks: dict[str, Hook]
@@ -62,10 +60,8 @@ class Breeder:
         used = self._breed(stream, selector, self.operators, elites, plan, arena.nodes, arena.used)
         parents = self.lists[: self._list_parents(plan.points, brood.roots, self.lists)]
         arena.used = self._build(arena.nodes, used, brood, parents, arena.slots)
-        if self.grafters:
-            trees, starts = arena.spell(brood.roots)
-            for name, grafter in self.grafters.items():
-                grafter.vary(hooks[name], trees, starts)
+        if self.grafter:
+            self.grafter.vary(hooks, brood.roots)
         return self._make_children(
             arena.nodes, brood, plan.points, self.lists, self.limits, arena.slots
         )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gp_problems.compiled.arena import MAX_ARITY, child, counts, sizes_of
+from gp_problems.compiled.arena import MAX_ARITY, child, counts, size_of
 from gp_problems.compiled.jit import inline, kernel, unsigned
 
 BIRTH = np.dtype(
@@ -30,7 +30,7 @@ class Brood(NamedTuple):
     roots: np.ndarray  # of the trees built last: generation 0, or the parents
 
     def sizes(self) -> np.ndarray:
-        return sizes_of(self.births["counts"])
+        return size_of(self.births["counts"])
 
 
 @inline
@@ -46,22 +46,20 @@ def step_of(paths: np.ndarray, individual: int, level: int) -> tuple[int, int]:
     return step // MAX_ARITY, step % MAX_ARITY
 
 
-@kernel
 def start_from_roots(nodes: np.ndarray, brood: Brood) -> None:
     """Describe generation 0 as copies of its trees."""
-    for individual, root in enumerate(brood.roots):
-        birth = brood.births[individual]
-        birth.cut, birth.graft, birth.level, birth.counts = root, root, 0, counts(nodes, root)
+    births = brood.births
+    births["cut"] = births["graft"] = brood.roots
+    births["level"], births["counts"] = 0, nodes["counts"][brood.roots]
 
 
-@kernel
 def renumber(brood: Brood, places: np.ndarray) -> None:
     """Follow the nodes to their new places, after the arena has been compacted."""
-    for individual, birth in enumerate(brood.births):
-        birth.cut, birth.graft = places[birth.cut], places[birth.graft]
-        for level in range(birth.level):
-            node, slot = step_of(brood.paths, individual, level)
-            brood.paths[level, individual] = as_step(places[node], slot)
+    births, paths = brood.births, brood.paths[:, :-1]
+    births["cut"], births["graft"] = places[births["cut"]], places[births["graft"]]
+    in_use = np.arange(len(paths))[:, None] < births["level"]
+    nodes, slots = np.divmod(paths[in_use], MAX_ARITY)
+    paths[in_use] = as_step(places[nodes], slots)
 
 
 @kernel

@@ -9,7 +9,7 @@ from deap import gp
 
 from gp_problems.algorithm import Algorithm
 from gp_problems.compiled import twister
-from gp_problems.compiled.arena import NUMBERS, Arena
+from gp_problems.compiled.arena import Arena
 from gp_problems.compiled.breeding import Breeder
 from gp_problems.compiled.brood import BIRTH, Brood, start_from_roots
 from gp_problems.compiled.initialization import MAX_POPULATION_NODES, Grammar, InitialPopulation
@@ -120,8 +120,7 @@ class CompiledEngine:
         return self.test_scorer.score_alone(self.arena, alone, history.scaling)
 
     def _tree(self, root: int) -> gp.PrimitiveTree:
-        trees, _ = self.arena.spell(np.array([root], np.uint32))
-        return gp.PrimitiveTree(map(self.primitives.node, trees[NUMBERS, :-1].tolist()))
+        return gp.PrimitiveTree(map(self.primitives.node, self.arena.numbers(root)))
 
 
 def _checked(total_size: int) -> int:

@@ -21,7 +21,7 @@ from gp_problems.compiled.float_vectors import (
     square_root,
     store,
 )
-from gp_problems.compiled.jit import inline, keep_apart, kernel, unsigned
+from gp_problems.compiled.jit import inline, keep_apart, unsigned
 
 ADD, SUB, MUL, DIV, SQRT, SQUARE, SIN, COS, EXP, LOG = range(10)
 OPERATIONS = [  # the DEAP functions, with their arities, whose twins those are
@@ -122,7 +122,7 @@ def apply(operation: int, a: np.ndarray, b: np.ndarray, result: np.ndarray, poin
             store(result, start, left * left)
 
 
-@kernel
+@inline
 def _call_library(operation: int, a: np.ndarray, result: np.ndarray, points: int) -> None:
     keep_apart()
     for point in range(points):

@@ -9,6 +9,7 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import (
     NativeValue,
+    box,
     intrinsic,
     is_jitted,
     make_attribute_wrapper,
@@ -17,8 +18,9 @@ from numba.extending import (
     unbox,
 )
 
-from gp_problems.compiled.arena import SIZES
 from gp_problems.hooks import Hook, Parent, read_only
+
+NUMBERS, ARITIES, SIZES, LEVELS, SUBTREES = range(5)  # the rows that trees are spelled out in
 
 
 class ParentType(types.Type):
@@ -45,19 +47,28 @@ def _from_python(kind: Any, parent: Any, c: Any) -> Any:
     return NativeValue(cgutils.make_anonymous_struct(c.builder, rows), is_error=failed)
 
 
+@box(ParentType)
+def _to_python(kind: Any, parent: Any, c: Any) -> Any:
+    rows = [c.box(ROW, row) for row in cgutils.unpack_tuple(c.builder, parent, len(FIELDS))]
+    make = c.pyapi.unserialize(c.pyapi.serialize_object(Parent))
+    return c.pyapi.call_function_objargs(make, rows)
+
+
 @intrinsic
 def _parent_at(typing: Any, trees: Any, start: Any) -> Any:
-    """A view of `Arena.spell` that owns nothing, which spares its user all reference counting."""
+    """A view of the spelled trees that owns nothing, which spares all reference counting."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         block, rows = context.make_array(trees)(context, builder, arguments[0]), []
         width = builder.extract_value(block.shape, 1)
         offsets = [builder.mul(width, width.type(row)) for row in range(len(FIELDS))]
         data = [builder.gep(block.data, [builder.add(offset, arguments[1])]) for offset in offsets]
-        size = builder.load(data[SIZES])
+        size, step = builder.load(data[SIZES]), block.itemsize
         for address in data:
             row = context.make_array(ROW)(context, builder)
-            context.populate_array(row, address, [size], [block.itemsize], block.itemsize, None)
+            context.populate_array(
+                row, data=address, shape=[size], strides=[step], itemsize=step, meminfo=None
+            )
             rows.append(row._getvalue())
         return cgutils.make_anonymous_struct(builder, rows)
 
@@ -69,26 +80,26 @@ class Caller:
 
     def __init__(self, arities: np.ndarray) -> None:
         self.arities, self.children = arities, np.empty(0, np.int64)
-        self.loop: Any = None
-        self.has_tried_compiling = False
+        self.hook: Hook | None = None
 
     def __call__(self, hook: Hook, trees: np.ndarray, starts: np.ndarray) -> tuple[Any, Any]:
         """Returns all children's nodes in one array, and where each begins and the last ends."""
         edges = np.zeros(len(starts) + 1, np.int64)
         arrays = (trees, starts, self.arities), (self.children, edges)
-        if is_jitted(hook.function) and not self.has_tried_compiling:
-            self.has_tried_compiling = True
+        if hook is not self.hook:  # a new run
+            self.hook, self.loop = hook, None
             # Whatever is amiss, a call from Python names it just as the DEAP engine does.
             with suppress(Exception):
-                loop = _cross_all if hook.name == "crossover" else _mutate_all
-                arguments = hook.function, hook.rng, _in_order(hook), *arrays
-                self.loop = loop.compile(tuple(map(numba.typeof, arguments)))
+                if is_jitted(hook.function):
+                    self.leading = hook.function, hook.rng, _in_order(hook)
+                    loop = _cross_all if hook.name == "crossover" else _mutate_all
+                    self.loop = loop.compile(tuple(map(numba.typeof, self.leading + arrays)))
         if not self.loop:
             children = self._call_from_python(hook, trees, starts.tolist())
             edges[1:] = np.cumsum(list(map(len, children)))
             return np.concatenate(children), edges
         try:
-            self.children = self.loop(hook.function, hook.rng, _in_order(hook), *arrays)
+            self.children = self.loop(*self.leading, *arrays)
         except (Exception, SystemExit) as error:
             raise hook.stopped_by(error) from error
         return self.children, edges

@@ -6,10 +6,9 @@ import pickle
 import sys
 import uuid
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -19,9 +18,10 @@ from llvmlite import ir
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from gp_problems.compiled.lowering import Function, KernelCompiler
+from gp_problems.compiled.lowering import inline as inline
 
 # Compiled code allocates nothing, so it can do without Numba's reference counting (_nrt), which
 # would cost more than the work. There is no fastmath, which would change results.
@@ -94,7 +94,7 @@ class CheckedCache(NullCache):
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and cache it."""
-    compiled = numba.njit(function, forceinline=False, **_OPTIONS)
+    compiled = numba.njit(function, pipeline_class=KernelCompiler, **_OPTIONS)
     compiled._cache = CheckedCache(f"{function.__module__}.{function.__name__}")
     return compiled
 
@@ -112,33 +112,6 @@ def pinned(compiled: Function) -> Function:
         return entry(*arguments)
 
     return cast(Function, call)
-
-
-def inline(function: Function) -> Function:
-    """Compile a function into the kernels that call it."""
-    compiled = numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-    # Numba would compile it anew for each constant argument, even for a counter that starts at 0.
-    # LLVM folds the true constants anyway when it inlines the function.
-    for_types = compiled.get_call_template
-    compiled.get_call_template = lambda types, named: for_types(
-        tuple(map(numba.types.unliteral, types)), named
-    )
-    return compiled
-
-
-def implements(generic: Callable[..., Any], owner: type) -> Callable[[Function], Function]:
-    """Compile a function as `generic`, for calls whose first argument is an `owner`, a NamedTuple.
-
-    A kernel that was given the function itself as an argument could not be cached.
-    """
-
-    def register(function: Function) -> Function:
-        overload(generic, jit_options={"forceinline": True, **_OPTIONS}, strict=False)(
-            lambda first, *others: function if first.instance_class is owner else None
-        )
-        return function
-
-    return register
 
 
 @inline
@@ -173,5 +146,10 @@ def count_ones(typing: Any, word: Any) -> Any:
 
 @intrinsic
 def keep_apart(typing: Any) -> Any:
-    """Keep LLVM from copying the calling function into each of its callers."""
-    return numba.void(), lambda context, builder, *_: builder.function.attributes.add("noinline")
+    """Keep the calling helper a function of its own, and not copied into each of its callers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.discard("alwaysinline")
+        builder.function.attributes.add("noinline")
+
+    return numba.void(), generate

@@ -7,7 +7,7 @@ only if the bounds round to two different numbers.
 
 import math
 import random
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -149,7 +149,7 @@ class RegressionScorer(Scorer):
     ) -> None:
         """`parents` has the errors that copies may inherit."""
         if arena.scored == self.outputs.first_row:  # the run is new, or its nodes have moved
-            cast(Any, forget).py_func(self.outputs)
+            forget(self.outputs)
         arena.scored, row_of = arena.used, self.outputs.row_of
         if len(row_of) < arena.used:
             self.outputs = self.outputs._replace(row_of=with_room(row_of, arena.used, len(row_of)))

@@ -6,13 +6,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from gp_problems.algorithm import Algorithm
-from gp_problems.compiled.jit import count_ones, either, implements, inline, kernel, unsigned
+from gp_problems.compiled.jit import count_ones, either, inline, kernel, unsigned
+from gp_problems.compiled.lowering import dispatched
 from gp_problems.compiled.twister import below, next_word, next_words, spare_bits
-
-
-def select(selector: Any, stream: np.ndarray) -> int:
-    """One parent's place in the population, by the method that the selector's class stands for."""
-    raise NotImplementedError("only kernels can call this")
 
 
 class Tournament(NamedTuple):
@@ -29,7 +25,6 @@ def tournament_selector(algorithm: Algorithm) -> tuple[Tournament, np.ndarray]:
     return Tournament(padded.view(np.int32), population, size), padded[:population]
 
 
-@implements(select, Tournament)
 def tournament(selector: Tournament, stream: np.ndarray) -> int:
     error_bits, population, missing = selector
     best, winner = 1 << 62, 0
@@ -72,7 +67,6 @@ def _find_best(case_errors: np.ndarray, least: np.ndarray, best_on: np.ndarray) 
             best_on[case, individual // 64] |= is_best << (individual % 64)
 
 
-@implements(select, Lexicase)
 def lexicase(selector: Lexicase, stream: np.ndarray) -> int:
     case_errors, best_on, order, words, bits = selector
     _shuffle_range(stream, order)
@@ -157,10 +151,19 @@ class Chosen(NamedTuple):
     taken: np.ndarray  # one number
 
 
-@implements(select, Chosen)
 def next_chosen(selector: Chosen, stream: np.ndarray) -> int:
     selector.taken[0] += 1
     return selector.parents[selector.taken[0] - 1]
+
+
+def select(selector: Any, stream: np.ndarray) -> int:
+    """One parent's place in the population, by the method that the selector's class stands for."""
+    raise NotImplementedError("only kernels can call this")
+
+
+# A kernel that was given the method itself as an argument could not be cached.
+_METHODS: dict[type, Any] = {Tournament: tournament, Lexicase: lexicase, Chosen: next_chosen}
+dispatched(select, lambda kinds: _METHODS[kinds[0].instance_class])
 
 
 def elites(errors: np.ndarray, count: int) -> np.ndarray:

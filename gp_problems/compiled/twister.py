@@ -41,7 +41,7 @@ def _twist_word(stream: np.ndarray, i: int, following: int, lagged: int) -> None
     stream[i] = stream[lagged] ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
 
 
-@kernel
+@inline
 def _next_block(stream: np.ndarray) -> None:
     keep_apart()
     # Split where the indices wrap around, so that each loop vectorises.

@@ -1,6 +1,7 @@
 """Each short cut of the ant's compiled scorer is really taken, and changes no run."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -55,11 +56,11 @@ def test_a_machine_has_a_row_for_just_the_leaves_that_can_run(functions):
 
 
 def test_a_machine_that_the_run_has_seen_before_does_not_walk_again(monkeypatch):
-    calls = calls_of("walk_all", monkeypatch)
+    calls = calls_of("find_errors", monkeypatch)
     monkeypatch.setattr(ant_scorer, "pinned", lambda kernel: kernel)
     evolver("ant", {**LARGER, "functions": "if_food_ahead"}, "compiled")(1)
     # Such a program does one thing with food ahead and one without, or else is a lone leaf.
-    assert 9 <= sum(len(machines) for (_, machines, _), _ in calls) <= 3 * 3 + 3
+    assert 9 <= sum(walkers for _, walkers in calls) <= 3 * 3 + 3
 
 
 def test_when_every_machine_has_the_same_hash(monkeypatch):
@@ -71,9 +72,11 @@ def test_when_every_machine_has_the_same_hash(monkeypatch):
 def test_in_a_pool_that_keeps_filling_up(monkeypatch):
     expected = histories(LARGER)
     monkeypatch.setattr(ant_scorer, "SMALLEST_POOL", 0)
-    calls = calls_of("move_machines", monkeypatch)
+    calls = calls_of("splice", monkeypatch)
+    monkeypatch.setattr(ant_scorer, "pinned", lambda kernel: kernel)
     assert histories(LARGER) == expected
-    assert len(calls) > 5
+    used = [used for _, (added, used) in calls if added != ant_scorer.NO_ROOM]
+    assert sum(later < earlier for earlier, later in pairwise(used)) > 5
 
 
 @pytest.mark.parametrize("steps", [600, 1, 62])
