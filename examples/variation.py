@@ -14,9 +14,22 @@ from numpy.random import Generator
 Pair = tuple[np.ndarray, np.ndarray]
 
 
+def plain_crossover(first: Any, second: Any, rng: Generator) -> Pair:
+    """The built-in crossover in plain NumPy, with other random numbers."""
+    parts = []
+    for tree in first, second:
+        at_function = rng.random() < 0.9 and len(tree.nodes) > 1
+        points = (tree.arities if at_function else tree.arities == 0).nonzero()[0]
+        start = points[int(rng.random() * len(points))]
+        end = start + tree.sizes[start]
+        parts.append((tree.nodes[:start], tree.nodes[start:end], tree.nodes[end:]))
+    (a, cut, b), (c, graft, d) = parts
+    return np.concatenate((a, graft, b)), np.concatenate((c, cut, d))
+
+
 @njit(cache=True)
 def subtree_crossover(first: Any, second: Any, rng: Generator, functions: float = 0.9) -> Pair:
-    """The built-in crossover, with other random numbers."""
+    """The same in Numba, with an option."""
     here, there = pick_point(first, rng, functions), pick_point(second, rng, functions)
     return grafted(first, here, second, there), grafted(second, there, first, here)
 

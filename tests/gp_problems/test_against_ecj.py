@@ -17,6 +17,21 @@ BEYOND_THE_PAPER = {
         1000,
         {"population": 200, "crossover_rate": 0.5, "mutation_rate": 0.4},
     ),
+    "multiplexer_uniform_points": (
+        "multiplexer",
+        1000,
+        {"population": 200, "crossover": "examples.variation:uniform_points"},
+    ),
+    "multiplexer_point_mutation": (
+        "multiplexer",
+        1000,
+        {
+            "population": 200,
+            "crossover_rate": 0.5,
+            "mutation_rate": 0.4,
+            "mutation": "examples.variation:point_mutation",
+        },
+    ),
     "ant_mutation_elites": (
         "ant",
         400,

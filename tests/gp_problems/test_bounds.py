@@ -5,14 +5,20 @@ import subprocess
 import sys
 
 EXTREMES = """
+from functools import partial
+
 import numpy as np
+from examples.variation import point_mutation, uniform_points
 from gp_problems.cases import CaseTable
 from gp_problems.catalogue import PROBLEMS, evolver
 from gp_problems.compiled import arena
+from tests.gp_problems.odd_operators import odd_crossover, odd_mutation
 
 arena.FIRST_LIMIT = 1
 mutation = dict(crossover_rate=0, mutation_rate=1)
 today = dict(random_constants=[-1, 1], error="nmse", linear_scaling=True)
+both = dict(crossover_rate=0.5, mutation_rate=0.5, generations=12, stop_at_success=False)
+odd = dict(crossover=odd_crossover, mutation=partial(odd_mutation, depths=[1, 4, 90, 300]), **both)
 lexicase = dict(selection="lexicase", generations=3)
 
 
@@ -39,6 +45,12 @@ cases = [
         dict(population=17, tournament_size=10_000, generations=5),
         dict(population=101, generations=400, max_depth=90, crossover_rate=1),
         dict(population=65_537, generations=1),
+        dict(population=5, initial_depth=12, max_depth=1, generations=2),
+        dict(population=33, initial_depth=1, max_size=1, **both),
+        dict(population=1, max_depth=90, **odd),
+        dict(population=33, max_depth=90, elites=2, **odd),
+        dict(population=33, max_depth=1, **odd),
+        dict(population=33, crossover=uniform_points, mutation=point_mutation, **both),
     ]
 ] + [
     (name, dict(population=population, **lexicase, **settings))

@@ -15,6 +15,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from examples import variation
 from gp_problems.algorithm import Algorithm
 from gp_problems.ant import Ant
 from gp_problems.cases import CaseTable
@@ -24,6 +25,7 @@ from gp_problems.parity import Parity
 from gp_problems.problem import Problem, input_terminals
 from gp_problems.regression import FORMULA_SETTINGS, Regression
 from success_rates import Experiment
+from tests.gp_problems.odd_operators import odd_crossover, odd_mutation
 
 OWN = {
     "boolean": {},
@@ -97,6 +99,8 @@ def any_settings(draw, name):
     rates = draw(st.sampled_from([(0.9, 0), (0.5, 0.4), (1, 0), (0, 1), (0.5, 0), (0, 0)]))
     budgets = [{"generations": generations}, {"evaluations": population * (generations + 1)}]
     own_functions = st.sampled_from(list(problem.all_functions()))
+    crossovers = ["subtree", odd_crossover, variation.size_fair, variation.subtree_crossover]
+    mutations = ["subtree", odd_mutation, variation.point_mutation, variation.hoist_mutation]
     return {
         **chosen,
         **draw(st.sampled_from(budgets)),
@@ -105,6 +109,11 @@ def any_settings(draw, name):
         "crossover_rate": rates[0],
         "mutation_rate": rates[1],
         "max_depth": draw(st.sampled_from([17, 7, 4, 2, 1, 90])),
+        "crossover": draw(st.sampled_from(crossovers)) if rates[0] else "subtree",
+        "mutation": draw(st.sampled_from(mutations)) if rates[1] else "subtree",
+        "max_size": draw(st.sampled_from([None, None, 40, 7, 1])),
+        "initial_depth": draw(st.sampled_from([(2, 6), (1, 3), 1, 4, (1, 7)])),
+        "stop_at_success": draw(st.booleans()),
         "elites": draw(st.just(0) | st.integers(0, population - 1)),
         "selection": draw(st.sampled_from(selections[: 3 + problem.has_cases])),
         "functions": draw(st.none() | st.lists(own_functions, min_size=1)),
@@ -126,7 +135,18 @@ def test_on_varied_settings(name, data, seed):
 
 @pytest.mark.parametrize("name", PROBLEMS)
 @pytest.mark.parametrize(
-    "operators", [{}, {"mutation_rate": 0.1, "elites": 2}, {"selection": by_all_it_is_given}]
+    "operators",
+    [
+        {},
+        {"mutation_rate": 0.1, "elites": 2},
+        {"selection": by_all_it_is_given},
+        {
+            "crossover": odd_crossover,
+            "mutation": odd_mutation,
+            "mutation_rate": 0.1,
+            "max_size": 99,
+        },
+    ],
 )
 def test_on_long_runs_in_storage_that_keeps_filling_up(name, operators, monkeypatch):
     monkeypatch.setattr(arena, "FIRST_LIMIT", 1)
