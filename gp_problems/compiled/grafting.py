@@ -48,7 +48,7 @@ class Grafter:
         starts, known_nodes = starts[points["parent"][places]], grammar.known.item()
         children, edges = call(hook, trees, starts)
         arena.reserve(edges.item(-1))
-        roomy = grammar._replace(stack=np.empty(MAX_ARITY + np.diff(edges).max(), np.uint32))
+        roomy = grammar._replace(stack=np.empty(MAX_ARITY + edges.item(-1), np.uint32))
         parents = trees, starts, hook.name == "crossover", self.max_depth
         done, arena.used = self._graft_all(
             parents, (children, edges, places), points, roomy, arena.nodes, arena.used

@@ -125,7 +125,10 @@ def _cross_all(function: Any, rng: Any, options: Any, given: Any, made: Any) -> 
     (trees, starts, _), (children, edges) = given, made
     for place in range(0, len(starts), 2):
         first, second = _parent_at(trees, starts[place]), _parent_at(trees, starts[place + 1])
-        one, other = function(first, second, rng, *options)
+        pair = function(first, second, rng, *options)
+        if len(pair) != 2:
+            raise ValueError("a crossover must return two children")
+        one, other = pair
         children = _append(_append(children, edges, place, one), edges, place + 1, other)
     return children
 

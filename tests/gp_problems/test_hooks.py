@@ -14,6 +14,7 @@ from gp_problems.primitives import Primitives
 from gp_problems.variation import as_parent
 
 SMALL = {"population": 20, "generations": 3, "crossover_rate": 0.5, "mutation_rate": 0.5}
+ONE_CHILD = njit(lambda first, second, rng: [first.nodes])
 
 
 def refusal(**hooks):
@@ -77,7 +78,6 @@ def test_a_child_that_is_no_tree_is_refused(child, message):
     ("crossover", "message"),
     [
         (lambda first, second, rng: (first.nodes,) * 3, "two children"),
-        (lambda first, second, rng: [first.nodes], "two children"),
         (lambda first, second, rng: (first, second), "a tree, and not its .nodes"),
         (lambda first, second, rng: (first.nodes, second.nodes[:-1]), "whole trees"),
         (lambda first, second, rng: (first.nodes, second.nodes * 1.0), "float64"),
@@ -89,6 +89,12 @@ def test_a_child_that_is_no_tree_is_refused(child, message):
 )
 def test_numbas_functions_are_refused_in_the_same_words(crossover, message):
     assert message in refusal(crossover=njit(crossover))
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_numbas_list_of_one_child_is_refused(engine):
+    with pytest.raises(HookError, match="two children"):
+        evolver("multiplexer", SMALL | {"crossover": ONE_CHILD}, engine)(1)
 
 
 def test_numbas_function_is_called_in_a_compiled_loop_with_its_options(monkeypatch):
