@@ -1,4 +1,4 @@
-"""Selections to copy. docs/your-selection.md says what such a function is given, and returns.
+"""Selections to copy. docs/your-operators.md says what such a function is given, and returns.
 
 success-rates run regression --set selection=examples.selection:epsilon_lexicase --runs 20
 """
