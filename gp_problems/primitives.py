@@ -1,12 +1,14 @@
 """What a problem's trees are made of, numbered alike on both engines and for users' operators."""
 
+from typing import TypeAlias
+
 import numpy as np
 from deap import gp
 
 from gp_problems.hooks import read_only
 from gp_problems.problem import Problem, functions_of, terminals_of
 
-Node = gp.Primitive | gp.Terminal
+Node: TypeAlias = gp.Primitive | gp.Terminal
 # The last terminal of a problem with random constants. In a tree, a new `Constant` takes its place.
 RANDOM_CONSTANT = gp.Terminal("random_constant", True, object)
 
