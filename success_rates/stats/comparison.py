@@ -108,7 +108,6 @@ def compare(k1: int, n1: int, k2: int, n2: int, alpha: float = 0.05) -> Comparis
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> result = sr.compare(29, 50, 12, 50)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
     0.34 [0.13, 0.52]

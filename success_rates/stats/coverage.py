@@ -13,7 +13,7 @@ from success_rates.stats.intervals import DEFAULT_METHOD, Floats, interval
 def exact_coverage(
     runs: int, rates: ArrayLike, method: str = DEFAULT_METHOD, alpha: float = 0.05
 ) -> Floats:
-    """The probability that an interval holds the true rate, summed over all outcomes.
+    """The probability that an interval holds each true rate, summed over all outcomes.
 
     Parameters
     ----------
@@ -26,19 +26,8 @@ def exact_coverage(
     alpha : float
         1 minus the confidence level.
 
-    Returns
-    -------
-    ndarray
-        A probability for each of `rates`.
-
-    References
-    ----------
-    Brown, Cai and DasGupta (2001), "Interval estimation for a binomial proportion", Statistical
-    Science 16(2).
-
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.exact_coverage(20, [0.05, 0.5], method="wald").round(3).tolist()
     [0.639, 0.959]
     """
@@ -58,35 +47,18 @@ def expected_width(
     alpha: float = 0.05,
     clip: bool = False,
 ) -> Floats:
-    """The mean width of an interval, over all outcomes.
+    """The mean width of an interval at each true rate, over all outcomes.
 
     Parameters
     ----------
-    runs : int
-        The number of runs behind each interval.
-    rates : float or array_like
-        True success rates.
-    method : str
-        The kind of interval, as in `interval`.
-    alpha : float
-        1 minus the confidence level.
+    runs, rates, method, alpha
+        As in `exact_coverage`.
     clip : bool
         Whether to cut the limits to [0, 1] first. By default they are not, as in R's
         `binom.length`.
 
-    Returns
-    -------
-    ndarray
-        A width for each of `rates`.
-
-    References
-    ----------
-    Brown, Cai and DasGupta (2001), "Interval estimation for a binomial proportion", Statistical
-    Science 16(2).
-
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.expected_width(50, [0.05, 0.5]).round(3).tolist()
     [0.131, 0.265]
     """

@@ -50,7 +50,6 @@ def success_curve(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.success_curve([2, float("nan"), 0, 2], last_generation=3).estimate.tolist()
     [0.25, 0.25, 0.75, 0.75]
     """
@@ -91,7 +90,6 @@ def fitness_curve(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.fitness_curve([[9, 0], [7, 6, 5], [2, 2, 1]]).estimate.tolist()
     [7.0, 2.0, 1.0]
     """

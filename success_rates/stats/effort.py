@@ -62,7 +62,6 @@ def koza_effort(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.koza_effort([9] * 10 + [float("nan")] * 10, population=500, last_generation=49)
     Effort(effort=35000.0, lower=12500.0, upper=130000.0, generation=9)
     """

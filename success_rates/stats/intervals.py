@@ -69,7 +69,6 @@ def interval(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> result = sr.interval(12, 50)
     >>> print(f"{result.lower:.3f} to {result.upper:.3f}")
     0.143 to 0.374

@@ -46,7 +46,6 @@ def compare_overall(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> result = sr.compare_overall([23, 50, 0], 50, [14, 45, 0], 50)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
     0.09 [0.02, 0.18]

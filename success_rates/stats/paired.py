@@ -42,7 +42,6 @@ def compare_paired(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> result = sr.compare_paired(11, 0, pairs=50)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
     0.22 [0.08, 0.36]

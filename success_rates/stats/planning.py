@@ -26,11 +26,6 @@ def runs_for_half_width(half_width: float, rate: float = 0.5, alpha: float = 0.0
     alpha : float
         1 minus the confidence level.
 
-    Returns
-    -------
-    int
-        The number of runs.
-
     References
     ----------
     Wilson (1927), "Probable inference, the law of succession, and statistical inference", Journal
@@ -38,7 +33,6 @@ def runs_for_half_width(half_width: float, rate: float = 0.5, alpha: float = 0.0
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.runs_for_half_width(0.1), sr.runs_for_half_width(0.1, rate=0.05)
     (93, 25)
     """
@@ -86,14 +80,8 @@ def runs_to_detect(rate1: float, rate2: float, power: float = 0.8, alpha: float 
     alpha : float
         The level of the test.
 
-    Returns
-    -------
-    int
-        The number of runs of each variant.
-
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.runs_to_detect(0.58, 0.7)
     265
     """
@@ -131,14 +119,8 @@ def fisher_power(runs: int, rate1: float, rate2: float, alpha: float = 0.05) -> 
     alpha : float
         The level of the test.
 
-    Returns
-    -------
-    float
-        The power, summed over all outcomes.
-
     Examples
     --------
-    >>> import success_rates as sr
     >>> round(sr.fisher_power(265, 0.58, 0.7), 3)
     0.801
     """

@@ -55,7 +55,6 @@ def expected_running_time(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> sr.expected_running_time([200, 400, 1000, 1000], [True, True, False, False]).ert
     1300.0
     """

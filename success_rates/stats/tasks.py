@@ -50,7 +50,6 @@ def task_rate(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> result = sr.task_rate([0, 0, 1, 2, 3, 5, 5, 5, 4, 0], 5, pass_at=3)
     >>> print(f"{result.estimate:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
     0.65 [0.32, 0.89]
@@ -99,7 +98,6 @@ def compare_tasks(
 
     Examples
     --------
-    >>> import success_rates as sr
     >>> first, second = [0, 0, 1, 2, 3, 5, 5, 5, 4, 0], [0, 0, 0, 1, 1, 3, 5, 2, 4, 1]
     >>> result = sr.compare_tasks(first, 5, second, 5)
     >>> print(f"{result.difference:.2f} [{result.lower:.2f}, {result.upper:.2f}]")
