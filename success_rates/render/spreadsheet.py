@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -16,7 +16,9 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 
 
 def as_csv(rows: Sequence[Row]) -> str:
-    return _csv([rows[0], *(row.values() for row in rows)])
+    text, lines = io.StringIO(), [rows[0], *(row.values() for row in rows)]
+    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, line) for line in lines)
+    return text.getvalue()
 
 
 def frame_as_csv(frame: "pd.DataFrame") -> str:
@@ -26,12 +28,6 @@ def frame_as_csv(frame: "pd.DataFrame") -> str:
             column = frame.iloc[:, place].astype("category")
             safe.isetitem(place, column.map(_csv_cell, na_action="ignore").array)
     return safe.to_csv(index=False, lineterminator="\n")
-
-
-def _csv(rows: Iterable[Iterable[Any]]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_csv_cell, row) for row in rows)
-    return text.getvalue()
 
 
 def _csv_cell(value: Any) -> Any:

@@ -56,7 +56,7 @@ def summarize(source: Source, options: SummaryOptions) -> Summary:
     """Count the successes of each group of runs, and compare the groups.
 
     Each keyword is the option of `success-rates summarize` with that name, and messages call it
-    so. A single name will do where a sequence is expected.
+    so. A single name will do where a sequence is expected. docs/statistics.md has the methods.
 
     Parameters
     ----------
@@ -74,14 +74,8 @@ def summarize(source: Source, options: SummaryOptions) -> Summary:
     SummaryWarning
         For each doubt about the runs.
 
-    Notes
-    -----
-    The methods are those of `interval`, `compare`, `compare_paired`, `compare_overall`,
-    `expected_running_time` and `koza_effort`; docs/statistics.md has them all.
-
     Examples
     --------
-    >>> import success_rates as sr
     >>> summary = sr.summarize("examples/logs/two_variants_long.csv", by="variant", target=0)
     >>> summary.rates[["variant", "successes", "runs", "lower", "upper"]].round(3)
       variant  successes  runs  lower  upper

@@ -102,7 +102,6 @@ class Summary:
 
         Examples
         --------
-        >>> import success_rates as sr
         >>> from matplotlib.figure import Figure
         >>> summary = sr.summarize("examples/logs/two_variants_long.csv", by="variant", target=0)
         >>> summary.plot("success_curves", ax=Figure().subplots()).get_xlabel()
