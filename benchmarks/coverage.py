@@ -22,6 +22,7 @@ from success_rates.stats.stopping import StoppingRule, endings
 
 ALPHA, SAMPLES = 0.05, 2000
 MOST_ERRORS = 0.06
+SLOW = ("Tasks like these", "These very tasks", "ERT")  # these get a quarter of the samples
 RATES = np.array([0.002, 0.005, *np.arange(1, 100) / 100, 0.995, 0.998])
 
 
@@ -90,11 +91,12 @@ def after_stopping(half_width: float) -> Row:
 
 def simulated(samples: int = SAMPLES) -> Iterator[Row]:
     for method, designs in DESIGNS.items():
+        size = samples // 4 if method in SLOW else samples
         for design, (simulate, *arguments) in designs.items():
-            truth, (_, lower, upper, *p) = simulate(*arguments, np.random.default_rng(0), samples)
+            truth, (_, lower, upper, *p) = simulate(*arguments, np.random.default_rng(0), size)
             coverage = np.mean((lower <= truth + 1e-12) & (truth - 1e-12 <= upper))
             errors = is_significant(p[0], ALPHA).mean() if p and abs(truth) < 1e-12 else np.nan
-            yield Row(method, design, coverage, errors, samples)
+            yield Row(method, design, coverage, errors, size)
 
 
 def table(rows: Iterable[Row], header: list[str]) -> str:
@@ -105,7 +107,7 @@ def table(rows: Iterable[Row], header: list[str]) -> str:
 def worst_of_each_method(rows: list[Row]) -> Iterator[Row]:
     for method, group in groupby(rows, lambda row: row.method):
         coverages, errors, samples = np.transpose([row[2:] for row in group])
-        designs = f"{samples.size}, {'exact' if np.isinf(samples).all() else 'simulated'}"
+        designs = f"{samples.size}, {'exact' if np.isinf(samples[0]) else f'of {samples[0]:,.0f} samples'}"
         yield Row(method, designs, coverages.min(), np.fmax.reduce(errors))
 
 

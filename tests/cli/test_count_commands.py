@@ -145,3 +145,9 @@ print(sorted({"matplotlib", "numba", "pandas", "scipy.stats"} & set(sys.modules)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert result.stdout.endswith("\n[]\n"), result.stdout + result.stderr
+
+
+def test_a_limit_is_not_rounded_onto_the_margin(command):
+    printed = command("compare", "29/50", "12/50", "--margin", 0.523).out
+    assert "[0.130, 0.5232]" in printed
+    assert "do not settle" in printed

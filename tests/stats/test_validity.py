@@ -4,7 +4,7 @@ from benchmarks.coverage import Row, after_stopping, simulated
 
 
 def test_no_simulated_design_errs_too_often():
-    assert [row for row in simulated(samples=120) if row.is_poor] == []
+    assert [row for row in simulated(samples=200) if row.is_poor] == []
     assert Row("Overall", "A method that fails", coverage=0.85, samples=120).is_poor
 
 
