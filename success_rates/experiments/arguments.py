@@ -74,8 +74,9 @@ def _home(function: Any) -> Path | None:
 
 def _check_as_in_its_file(module: str) -> None:
     """Runs import the module afresh, and would pass over `mine.RATE = 0.9` in a notebook."""
-    file = file_of(module)
-    code = (statements(file.read_bytes()) or []) if file and is_users(module, file) else []
+    if not (file := file_of(module)) or not is_users(module, file):
+        return
+    code = statements(file.read_bytes()) or []
     names = [node for line in code for node in ast.walk(line) if isinstance(node, ast.Name)]
     assigned = [name.id for name in names if isinstance(name.ctx, ast.Store)]
     for line in code:

@@ -95,6 +95,8 @@ class CommandLine:
             hint = "check its name, and the PATH"
             if _files_among(folder, words[:1]):
                 hint = "chmod +x it" if "/" in words[0] else f"write ./{words[0]}"
+            elif "=" in words[0]:
+                hint = "to set a variable, start the command with env"
             raise ValueError(f"there is no program {words[0]!r} to run in {folder}: {hint}")
         parts = list(_parts(words))
         programs = [shutil.which(part) for part in parts if "/" not in part]  # as after `nice`

@@ -241,6 +241,7 @@ def test_it_runs_in_the_folder_of_its_files_and_survives_json(project):
         ("echo {seed}", {"settings": {"noise": 1}}, "has no {noise}"),
         ("echo {seed}", {"settings": {"seed": 1}}, "rename that setting"),
         ("no-such-solver {seed}", {}, "no program 'no-such-solver'"),
+        ("THREADS=1 echo {seed}", {}, "start the command with env"),
         ("./plain {seed}", {}, r"chmod \+x"),
         ("plain {seed}", {}, r"write \./plain"),
         ("echo {seed}", {"success": "("}, "no regular expression"),

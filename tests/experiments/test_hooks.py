@@ -1,4 +1,4 @@
-"""A user's selection: what it is given, what it may return, and how it names an experiment."""
+"""A user's hooks: what they are given, what they may return, and how they name an experiment."""
 
 import numpy as np
 import pytest
@@ -96,6 +96,25 @@ def test_the_code_the_options_and_the_inputs_are_the_identity(selecting, project
     weighted = selecting(ANYONE, inputs=["weights.txt"])
     project({"weights.txt": "22"})
     assert selecting(ANYONE, inputs=["weights.txt"]).key != weighted.key
+
+
+def test_each_hook_gets_its_own_options_and_answers_for_its_errors(project):
+    project({"mine.py": "def cross(first, second, rng, share): return [first.nodes] * int(share)"})
+
+    def leaf(tree, arities, rng, share):
+        return np.flatnonzero(arities == 0)[:share]
+
+    def sizes(crossed, mutated):
+        settings = {"population": 20, "generations": 30, "selection": lambda _, n, rng: range(n)}
+        settings |= {"crossover": "mine:cross", "crossover.share": crossed, "crossover_rate": 0.1}
+        settings |= {"mutation": leaf, "mutation.share": mutated, "mutation_rate": 0.9}
+        return sr.run("parity", 2, settings=settings, engine="deap").table["mean_size"].to_pylist()
+
+    assert sizes(2, 1) == [1, 1]
+    with pytest.raises(RunError, match=r"in run 0, seed \d+, mine:cross must return two children"):
+        sizes(3, 1)
+    with pytest.raises(RunError, match="__main__:leaf must return whole trees"):
+        sizes(2, 2)
 
 
 def test_a_bank_is_the_same_from_workers_and_from_either_engine(selecting):
