@@ -120,8 +120,8 @@ class ShardPlan:
         first = task.banks[0]
         if task.shard:
             return f"Evolving runs {task.shard[0]} to {task.shard[-1]} of {first.experiment.key}"
-        if first.race and first.race == task.banks[-1].race:
-            return f"Racing the {len(task.banks):,} cells of {first.race.name}"
+        if first.race:
+            return f"Racing {len(task.banks):,} cells of {task.entry}"
         others = f" and {len(task.banks) - 1:,} more" if len(task.banks) > 1 else ""
         return f"Evolving {first.name}{others}"
 

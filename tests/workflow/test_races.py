@@ -111,7 +111,7 @@ def test_the_race_is_the_same_on_one_core_and_on_two_after_kill_9(new_project, m
     kept = {path: path.stat().st_mtime_ns for path in project.shard_files()}
 
     outcome = project.run("banks", "--nolock", cores=2)
-    assert outcome.steps.count("Racing the 3 cells of r+side=b") == 1
+    assert outcome.steps.count("Racing 6 cells of r") == 1
     assert {path: path.stat().st_mtime_ns for path in kept} == kept != {}
     make_banks(study(), cores=1)
     assert files(project.folder) == files() != {}
