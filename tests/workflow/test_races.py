@@ -39,8 +39,8 @@ def banks(folder=layout.RESULTS / "banks"):
     return {path.stem: sr.read_bank(path) for path in sorted(folder.glob("*.parquet"))}
 
 
-def files(folder=Path()):
-    return {path.name: path.read_bytes() for path in folder.glob("results/banks/*")}
+def files():
+    return {path.name: path.read_bytes() for path in Path("results/banks").iterdir()}
 
 
 @pytest.fixture(autouse=True)
@@ -114,7 +114,11 @@ def test_the_race_is_the_same_on_one_core_and_on_two_after_kill_9(new_project, m
     assert outcome.steps.count("Racing 6 cells of r") == 1
     assert {path: path.stat().st_mtime_ns for path in kept} == kept != {}
     make_banks(study(), cores=1)
-    assert files(project.folder) == files() != {}
+    resumed = banks(project.folder / "results" / "banks")
+    assert len(resumed) == 6
+    for name, bank in banks().items():  # their metadata also says where the config file lay
+        assert resumed[name].table == bank.table
+        assert resumed[name].metadata["race"] == bank.metadata["race"]
 
 
 def test_a_race_takes_every_core(new_project):
