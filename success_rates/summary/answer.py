@@ -59,8 +59,9 @@ def _of_success(results: Results) -> list[Line]:
     line = by_problem.finding()
     if roles.problem_label.nunique() > 1 and not results.races:
         leads = Leads(results.overall)
-        whole = f"the {count(roles.problem_label.nunique(), roles.problem_noun)}"
-        line = line and line._replace(rest=f"{line.rest} Over {whole}, no difference is clear.")
+        if line:
+            against = f" from {leads.baseline}" if leads.baseline else ""
+            line = line._replace(rest=f"{line.rest} Overall, no difference{against} is clear.")
         line = leads.finding(by_problem) or line
     if line is None and results.races:
         return [*lines, Line("Beyond the decision, no difference in success is clear")]

@@ -17,6 +17,7 @@ from success_rates.wording import MISSING, limits, listing, number, number_apart
 
 MOST_UNRANKED = 6  # more algorithms are shown best first
 BETTER, WORSE = "↑", "↓"
+_BOLD = "a clear lead over all that it is compared with"
 _SHORT_NAME = 12  # a longer name is not repeated as the verdict
 _ON_TASKS = (
     "The rate is the mean of the tasks' rates. One interval takes the tasks as a sample of others "
@@ -189,10 +190,9 @@ def comparisons(results: Results, questions: Sequence[Question]) -> PrintedTable
     if "these_lower" in rows:
         rows = stacked([rows.assign(tasks="like these"), _on_these(rows).assign(tasks="these")])
     (first, second), null = sides_of(rows).T, question.null
-    names = _names(results, rows.set_axis(first)).drop(columns=roles.compared, errors="ignore")
-    names = names[[] if not roles.problem_columns else [*names]]
-    if question.kind == "overall":
-        names = names[[name for name in roles.target if name in names]]
+    names = _names(results, rows.set_axis(first))
+    places = roles.target if question.kind == "overall" else roles.problem_columns
+    names = names[[name for name in places if name in names]]
     leading = {"Measure": rows["asked"]} if question.kind in ("measure", "pass_at") else {}
     leading |= {"Tasks": rows["tasks"]} if "these_lower" in rows else {}
     sides = {"First": roles.algorithm[first], "Second": roles.algorithm[second]}
@@ -258,8 +258,7 @@ def _listed(names: pd.DataFrame, columns: Mapping[str, Column], note: str) -> Pr
         [cell if isinstance(cell, Entry) else str(cell) for cell in (*leading, *cells)]
         for leading, *cells in zip(names.to_numpy(), *columns.values(), strict=True)
     ]
-    bold = "a clear lead over all that it is compared with" * ("Median" in columns)
-    header = [*names.columns, *columns]
+    header, bold = [*names.columns, *columns], _BOLD if "Median" in columns else ""
     return PrintedTable(header, rows, names.shape[1], note=note, bold_means=bold, fitted=True)
 
 
@@ -279,8 +278,8 @@ def _pivoted(
     places = roles.order(roles.problem_columns, []).get_indexer(rows.index)
     in_order = dict.fromkeys(keys[row] for row in np.argsort(places, kind="stable"))
     body = [[*key, *(placed.get((key, name), MISSING) for name in algorithms)] for key in in_order]
-    header, bold = [*names.columns, *algorithms], "a clear lead over all that it is compared with"
-    return PrintedTable(header, body, names.shape[1], note=note, bold_means=bold, fitted=True)
+    header = [*names.columns, *algorithms]
+    return PrintedTable(header, body, names.shape[1], note=note, bold_means=_BOLD, fitted=True)
 
 
 def _names(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
@@ -289,8 +288,8 @@ def _names(results: Results, rows: pd.DataFrame) -> pd.DataFrame:
     columns = dict.fromkeys([*roles.within, *roles.untargeted])
     shown = [name for name in columns if name in (*roles.within, *roles.varying)] or [*columns]
     shown += [name for name in roles.target if name not in shown and keys[name].nunique() > 1]
-    names = keys[shown]
-    if "measure" in rows and "successes" not in rows and "median" in rows:
+    names = keys[shown] if results.table.by else keys.rename(columns=str.title)
+    if "median" in rows and "successes" not in rows:
         names.insert(len(shown), "Measure", rows["measure"].to_numpy(), allow_duplicates=True)
     return names
 

@@ -156,8 +156,11 @@ class Leads:
 
     def _scope(self, may_be_these: bool = True) -> str:
         """What opens a claim that is about more than one problem or task."""
-        problems = count(self.roles.problem_label.nunique(), self.roles.problem_noun)
-        scope = f"over the {problems}, " if self.is_overall else ""
+        scope, problems, noun = "", self.roles.problem_label.nunique(), self.roles.problem_noun
+        if self.is_overall and (self.question.tests["problems"] == problems).all():
+            scope = f"over the {count(problems, noun)}, "
+        elif self.is_overall:
+            scope = f"over the {noun}s that both have, "
         if self.has_tasks:
             scope += (
                 "on these tasks, " if self.on_these and may_be_these else "on tasks like these, "

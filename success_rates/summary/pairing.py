@@ -89,10 +89,12 @@ class Pairing:
         return self._rates_in_cells(seed)
 
     def rates_by_seed_over_tasks(self) -> Floats | None:
-        """The same, or None unless the values of `--paired` recur from task to task."""
-        if self.column is None or self._table.runs.empty:
+        """The same, or None unless banks' seeds or the values of `--paired` serve several tasks."""
+        runs, banks = self._table.runs, self._table.groups["banks"]
+        is_repeated = any(len({*map(_stream, few)}) < len(few) for few in banks)
+        if not (is_repeated if self._by_number else self.column and len(runs)):
             return None
-        seed = pd.factorize(self._table.runs["pair"], use_na_sentinel=False)[0]
+        seed = pd.factorize(runs["name" if self._by_number else "pair"], use_na_sentinel=False)[0]
         if not seed.any() or pd.Series(self.task_of_run).groupby(seed).nunique().max() < 2:
             return None
         return self._rates_in_cells(seed)

@@ -96,7 +96,7 @@ def test_the_overall_difference_gives_each_problem_as_many_pairs(banks):
     ("rates", "expected"),
     [
         ((0.2, 0.8), "b succeeds most often: after "),
-        ((0.5, 0.5), "a and b are not yet told apart: after 30 runs each"),
+        ((0.5, 0.5), "b and a are not yet told apart: after 30 runs each"),
     ],
 )
 def test_one_race(rates, expected):
@@ -122,19 +122,21 @@ def test_a_part_of_a_race_has_no_decision_and_still_no_fixed_test(banks):
     assert (row.lower, row.p_value) == pytest.approx((expected.lower, expected.p_value))
 
 
-@pytest.mark.filterwarnings("ignore::success_rates.SummaryWarning")
 def test_raced_banks_are_not_pooled(banks):
+    again = [sr.Bank(bank.table, bank.metadata | {"seed": 2}) for bank in banks[:3]]
     with pytest.raises(ValueError, match="'a' would pool 2 banks"):
-        sr.summarize(banks, by="algorithm")
+        sr.summarize([*banks[:3], *again], by="algorithm")
 
 
-@pytest.mark.filterwarnings("ignore:.*(pool|mix|differ)")
 @pytest.mark.parametrize("by", [BY, ["algorithm"]])
 def test_shared_seeds_are_paired_unasked_even_if_pooled_or_unequally_long(by):
     random = np.random.default_rng(1)
     sizes = {("p", "a"): 30, ("q", "a"): 20, ("q", "b"): 25, ("p", "b"): 24}
     labels = {cell: random.random(runs) < 0.5 for cell, runs in sizes.items()}
-    banks = [bank_of(own, *cell, shared_seeds=cell[0]) for cell, own in labels.items()]
+    banks = [
+        bank_of(solved, seeds if by == BY else "p", name, shared_seeds=seeds, seed=ord(seeds))
+        for (seeds, name), solved in labels.items()
+    ]
     summary = sr.summarize(banks, by=by, within=by[:-1])
     a, b = (np.r_[labels["p", x][:24], labels["q", x][:20]] for x in "ab")
     row = (summary.overall if by == BY else summary.comparisons).iloc[0]
