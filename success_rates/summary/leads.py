@@ -127,10 +127,11 @@ class Leads:
             claim += ", on these tasks or on others like them"
         elif self.has_tasks:
             claim += ", on tasks like these"
-        where = self._places(row) + (
-            ", where the gap is widest" if len(sides) > 2 and widest["lead"] else ""
-        )
-        rest = f":{where}," if where.startswith(" ") else ": at the widest gap," if where else ":"
+        rest, where = ":", self._places(row)
+        if len(sides) > 2 and widest["lead"] > 0:
+            rest = f", not even{where}:" if where else ": at the widest gap,"
+        elif where:
+            rest = f":{where},"
         rest += f" {self._figure(widest, widest['rival'], widest['who'])}."
         if len(sides) == 2 and is_rate:
             low, high = points(-widest["lower"]), points(widest["upper"])

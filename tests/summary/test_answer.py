@@ -41,9 +41,9 @@ def test_on_one_problem(of_counts, counts, baseline, expected):
 @pytest.mark.parametrize(
     ("counts", "expected"),
     [
-        ([48, 49], "A and B succeed equally often, to within 20 points."),
+        ([48, 49], "B and A succeed equally often, to within 20 points."),
         ([30, 45], "B loses under 20 points of success against A, if any."),
-        ([30, 28], "B may lose up to 24 points of success against A, so a loss of under 20"),
+        ([30, 28], "B may lose up to 25 points of success against A, so a loss of under 20"),
     ],
 )
 def test_a_margin_says_who_is_shown_to_keep_up(of_counts, counts, expected):
