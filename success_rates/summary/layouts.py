@@ -20,8 +20,8 @@ BETTER, WORSE = "↑", "↓"
 _BOLD = "a clear lead over all that it is compared with"
 _SHORT_NAME = 12  # a longer name is not repeated as the verdict
 _ON_TASKS = (
-    "The rate is the mean of the tasks' rates. One interval takes the tasks as a sample of others "
-    "like them, and the other is about further trials of these very tasks."
+    "The rate is the mean of the tasks' rates. One {} interval takes the tasks as a sample of "
+    "others like them, and the other is about further trials of these very tasks."
 )
 # For each design: how success is compared on one problem and overall, and whom a run meets.
 _METHODS = {
@@ -63,9 +63,9 @@ def rates(results: Results, rows: pd.DataFrame) -> PrintedTable:
     columns["Rate"] = [number(rate, spec) for rate in rows["rate"]]
     note = provenance.success_note(results)
     if "these_lower" in rows:
-        columns[f"{level} on tasks like these"] = _intervals(rows, spec)
+        columns["On tasks like these"] = _intervals(rows, spec)
         columns["On these tasks"] = _intervals(_on_these(rows), spec)
-        note = f"{_ON_TASKS} {note}"
+        note = f"{_ON_TASKS.format(level)} {note}"
     else:
         columns[f"{level} {method_name(results.success.method)} interval"] = _intervals(rows, spec)
     if "trials" in rows:
@@ -132,6 +132,8 @@ def medians(results: Results, questions: Sequence[Question]) -> PrintedTable:
     if questions[0].kind == "speed":
         unit = questions[0].name.removesuffix("s")
         note = f"The median {unit}s until a success, or ∞ if half or more of the runs fail."
+    if results.table.tasks is not None:
+        note += " Each task counts once, with the median of its trials."
     rows = stacked(one.estimates.assign(leads=one.tally["leads"]) for one in questions)
     return _estimates(results, rows, "median", "Median", note, "distribution-free")
 

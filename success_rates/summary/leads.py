@@ -145,7 +145,7 @@ class Leads:
         against, least = self.baseline or by_rival["lead"].mean().idxmin(), by_rival["lower"].min()
         if len(least) == 2 and least.min() > -margin:
             names = listing(sides["who"].unique())
-            return Line(f"{scope}{names} succeed equally often, to within {limit}", ".", True)
+            return Line(f"{scope}{names} succeed equally often, to within {limit}")
         loss = -sides[sides["rival"] == against].groupby("who", sort=False)["lower"].min()
         safe, unsafe = [*loss.index[loss < margin]], [*loss.index[loss >= margin]]
         doubt = unsafe and f"{some(unsafe, 3)} may lose up to {points(loss.max(), margin)} points"
@@ -153,7 +153,7 @@ class Leads:
             claim = f"{scope}{doubt} of success against {against}"
             return Line(claim, f", so a loss of under {limit} is not shown.")
         claim = f"{scope}{conjugated(safe, 'lose{s}')} under {limit} of success against {against}"
-        return Line(claim, f", if any. But {doubt}." if doubt else ", if any.", True)
+        return Line(claim, f", if any. But {doubt}." if doubt else ", if any.")
 
     def _scope(self, may_be_these: bool = True) -> str:
         """What opens a claim that is about more than one problem or task."""

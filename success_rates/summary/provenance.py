@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import success_rates
+from success_rates.experiments.command import PREFIX
 from success_rates.logs.options import flag
 from success_rates.render.phrases import criterion_note
 from success_rates.summary.results import Results
@@ -59,7 +60,7 @@ def title(results: Results) -> str:
     subject = listing(names) if len(names) < 3 else roles.algorithms_in_words
     problems = roles.problem_label.nunique()
     fixed = [roles.keys[name][0] for name in roles.within if name not in roles.varying]
-    places = sorted({bank["problem"] for bank in results.banks}) or fixed
+    places = sorted({*map(_problem, results.banks)}) or fixed
     if problems > 1:
         subject += f", across {count(problems, roles.problem_noun)}"
     elif places and places != sorted(names):
@@ -121,7 +122,7 @@ def success_note(results: Results) -> str:
     else:
         meanings: dict[str, dict[str, None]] = {}
         for bank in results.banks:
-            meanings.setdefault(_meaning_of_success(bank), {})[bank["problem"]] = None
+            meanings.setdefault(_meaning_of_success(bank), {})[_problem(bank)] = None
         note = " ".join(
             f"A run{f' of {some(list(names))}' * (len(meanings) > 1)} succeeds if {way}."
             for way, names in meanings.items()
@@ -139,13 +140,17 @@ def filters(results: Results) -> str:
     return " and ".join(f"{column} is {' or '.join(values)}" for column, values in conditions)
 
 
+def _problem(bank: dict[str, Any]) -> str:
+    return bank["problem"].removeprefix(PREFIX)
+
+
 def _meaning_of_success(bank: dict[str, Any]) -> str:
     if command := bank.get("command"):
         pattern, limit = command.get("success"), command.get("timeout")
         text = f"its output matches {pattern}" if pattern else "the command reports a success"
         return text + (f", within {limit:g} seconds" if limit else "")
     if ":" in bank["problem"]:  # module:function
-        return f"{bank['problem']} reports a success"
+        return "its function reports a success"
     tolerance = bank["settings"].get("tolerance")
     return f"it finds a program with an error of {f'at most {tolerance}' if tolerance else 0}"
 

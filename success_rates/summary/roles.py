@@ -52,6 +52,8 @@ class GroupRoles:
         self.name, self.problem = self.joined(self.untargeted), self.joined(self.problem_columns)
         self.algorithm = self.joined(telling if self.within else self.compared)
         self.label = self.captions(telling) if len(telling) == 1 else self.joined(telling)
+        brief = self.label.str.replace(f" / {MISSING}(?= / |$)", "", regex=True)  # lacking settings
+        self.label = brief if brief.nunique() == self.label.nunique() else self.label
         self.problem_label = self.captions(self._varying(self._places))
         self.baseline = None if baseline is None else self._checked_baseline(baseline)
 

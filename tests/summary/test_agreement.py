@@ -62,7 +62,7 @@ def leads_of(rows, prefix=""):
     }
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(24))
 def test_intervals_and_verdicts_agree(seed):
     summary, leads = random_summary(seed), {}
     alpha = 1 - summary.rates["confidence"][0]

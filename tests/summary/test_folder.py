@@ -100,7 +100,7 @@ def test_a_file_of_the_users_own_stops_it(two_variants, tmp_path, name, beside):
 def test_an_edited_file_is_neither_replaced_nor_removed(two_variants, tmp_path):
     two_variants(population=20).write(tmp_path)
     table = tmp_path / "effort.tex"
-    table.write_text(edited := table.read_text().replace("Group", "Variant"))
+    table.write_text(edited := table.read_text().replace("variant", "Variant"))
     with pytest.warns(sr.SummaryWarning, match="still holds effort.tex"):
         two_variants().write(tmp_path)
     with pytest.raises(ValueError, match="changed since"):

@@ -189,7 +189,7 @@ def test_negative_fitness_stays_on_a_linear_axis():
 
 
 def test_fitness_is_carried_to_the_end_of_the_axis_and_of_the_budget():
-    histories = {"quick": [[5, 0], [4, 2, 0]], "slow": [range(9, 2, -1)] * 2}
+    histories = {"quick": [[5, 0], [4, 2, 0]], "slow": [range(9, 2, -1), range(10, 3, -1)]}
     _, [axes] = drawn(summary_of_histories(histories), "fitness_curves")
     quick, slow = axes.lines
     assert quick.get_xydata()[-1].tolist() == [6, 0]

@@ -41,7 +41,9 @@ def test_seconds_are_the_time_of_a_command_and_its_time_outs_are_counted():
 
     quick, slow = [0.01 * n for n in range(1, 12)], [1.5] * 8 + [5.0] * 3
     summary = sr.summarize([solver("quick", quick), solver("slow", slow)], by="variant")
-    assert "quick succeeds sooner than slow: a median of 0.06 seconds against 1.5." in summary.answer
+    assert (
+        "quick succeeds sooner than slow: a median of 0.06 seconds against 1.5." in summary.answer
+    )
     assert summary.rates["timed_out"].tolist() == [0, 3]
     assert "The failures include 3 runs that timed out." in " ".join(str(summary).split())
     assert summary.ert["ert"][1] == pytest.approx(27 / 8)

@@ -50,7 +50,7 @@ def test_the_decision_comes_first_in_any_order_of_the_banks(banks):
     on_q, on_p, success, *_ = summary.answer.splitlines()
     assert on_q.startswith("On q, b and a are level, within 10 points: after ")
     assert on_p.startswith(f"On p, b succeeds most often: after {banks[1].runs} runs each")
-    assert success == "A run succeeds if mine:run reports a success."
+    assert success == "A run succeeds if its function reports a success."
     rows = summary.decision.set_index("group")
     assert rows["status"].to_dict() == {
         **{"p / a": "beaten", "p / b": "best", "p / c": "beaten"},

@@ -97,6 +97,8 @@ def _scale_medians(axes: Axes, numbers: pd.DataFrame) -> None:
     """A logarithmic axis if only that would show them, which has no place for negative values."""
     medians, values = numbers["estimate"], numbers.stack().dropna()
     if not (medians.min() >= 0 and medians.max() >= _LOG_MEDIAN_RATIO * medians[medians > 0].min()):
+        if margin := 0.04 * np.nan_to_num(values.max() - values.min()):
+            axes.set_ylim(values.min() - margin, values.max() + margin)
         return
     least, most = values[values > 0].min(), values.max()
     if values.min() > 0:

@@ -69,7 +69,8 @@ class SettingsMap(Chart):
         mesh = axes.pcolormesh(rates, cmap="Blues", vmin=0, vmax=self.limit, edgecolors="white")
         for axis, levels in ((axes.xaxis, across.categories), (axes.yaxis, down.categories)):
             shown = np.arange(0, len(levels), -(-len(levels) // 20))
-            axis.set_ticks(shown + 0.5, [wrapped(level, 14) for level in levels[shown]], **LITERAL)
+            width = 30 if axis is axes.yaxis else max(14, 60 // len(levels))
+            axis.set_ticks(shown + 0.5, [wrapped(x, width) for x in levels[shown]], **LITERAL)
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
         if max(rates.shape) > _MOST_WRITTEN:
