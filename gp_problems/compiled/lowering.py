@@ -4,6 +4,7 @@ Numba would optimize every helper and make machine code of it, and then do so ag
 Here a helper stays as it was written until a kernel takes it in.
 """
 
+import gc
 from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
@@ -38,6 +39,16 @@ class _HelperCode(_KernelCode):
 
 
 class KernelCompiler(compiler.CompilerBase):
+    def compile_extra(self, function: Any) -> Any:
+        """Without the garbage collector, which would search Numba's new objects again and again."""
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            return super().compile_extra(function)
+        finally:
+            if was_enabled:
+                gc.enable()
+
     def define_pipelines(self) -> Any:
         state = self.state
         if state.library is None:
