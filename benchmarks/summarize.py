@@ -30,6 +30,7 @@ COUNT_COMMANDS = (
 
 class Measurement(NamedTuple):
     seconds: float
+    cpu_seconds: float
     megabytes: float
     status: int
     output: str
@@ -45,7 +46,8 @@ def measure(command: Path, *arguments: str | Path) -> Measurement:
         _, status, usage = os.wait4(process.pid, 0)
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     seconds = time.perf_counter() - start
-    return Measurement(seconds, peak_bytes / 1e6, os.waitstatus_to_exitcode(status), output)
+    cpu_seconds, code = usage.ru_utime + usage.ru_stime, os.waitstatus_to_exitcode(status)
+    return Measurement(seconds, cpu_seconds, peak_bytes / 1e6, code, output)
 
 
 def write_table(path: Path, generations: int) -> int:
@@ -62,12 +64,17 @@ def write_table(path: Path, generations: int) -> int:
     return int((best.reshape(-1, generations) <= 0.01).any(axis=1).sum())
 
 
+def error_of(run: int, generation: int) -> float:
+    """Each run has its own history, since copies are refused. Every third ends at 0."""
+    return (GENERATIONS - generation) * (1 + run / 4096) + run % 3
+
+
 def write_ecj_logs(folder: Path, _: int) -> int:
     """LOGS files like ECJ 27's out.stat, a third of which end in a success."""
     for run in range(LOGS):
         blocks = []
         for generation in range(GENERATIONS + 1):
-            error = float(GENERATIONS - generation + run % 3)
+            error = error_of(run, generation)
             best = (
                 f"Subpopulation 0:\nEvaluated: true\nFitness: Standardized={error} "
                 f"Adjusted={1 / (1 + error)} Hits={64 - int(error)}\nTree 0:\n{TREE}"
@@ -82,7 +89,7 @@ def write_ecj_logs(folder: Path, _: int) -> int:
 def write_small_tables(folder: Path, generations: int) -> int:
     """SMALL_TABLES files like a DEAP logbook from pandas, a third of which end in a success."""
     for run in range(SMALL_TABLES):
-        rows = [f"{g},{g + 0.5},{generations - g + run % 3}\n" for g in range(generations + 1)]
+        rows = [f"{g},{g + 0.5},{error_of(run, g)}\n" for g in range(generations + 1)]
         path = folder / f"variant-{run % VARIANTS}" / f"{run}.csv"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("gen,avg,min\n" + "".join(rows))
@@ -90,7 +97,8 @@ def write_small_tables(folder: Path, generations: int) -> int:
 
 
 def report(task: str, result: Measurement) -> None:
-    print(f"| {task} | {result.seconds:.2f} | {result.megabytes:.0f} |", flush=True)
+    times = f"{result.seconds:.2f} | {result.cpu_seconds:.2f}"
+    print(f"| {task} | {times} | {result.megabytes:.0f} |", flush=True)
 
 
 def main() -> None:
@@ -98,7 +106,8 @@ def main() -> None:
     parser.add_argument("--command", type=Path, default=COMMAND, help="of another installation")
     parser.add_argument("--reading", action="store_true", help="time only the reading of files")
     options = parser.parse_args()
-    print(f"Load average: {os.getloadavg()[0]:.2f}\n\n| Task | Seconds | Peak MB |\n|:--|--:|--:|")
+    print(f"Load average: {os.getloadavg()[0]:.2f}\n")
+    print("| Task | Seconds | CPU seconds | Peak MB |\n|:--|--:|--:|--:|")
     for line in () if options.reading else COUNT_COMMANDS:
         results = [measure(options.command, *line.split()) for _ in range(5)]
         assert all(result.status == 0 for result in results)

@@ -14,7 +14,7 @@ from success_rates.tables.header import Header, is_comment, is_value, split, unc
 from success_rates.tables.sheet import Integers, Sheet
 from success_rates.tables.text import LONGEST_LINE, RECIPE, NoTableError, Origin
 
-_RULE = r"[+|: ]*+[-=]{3}[-=+|: ]*+"  # as under the header of a printed table
+_RULE = r"(?:[+|: ]*+[-=]{3}[-=+|: ]*+|```\w*)"  # under a header, or around a pasted table
 
 
 def read_delimited(origin: Origin, data: bytes, header: Header, may_repeat: bool = True) -> Sheet:

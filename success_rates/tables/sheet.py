@@ -126,8 +126,8 @@ class Sheet:
             self.require_cells(column)
         return codes, levels
 
-    def require_cells(self, column: int) -> None:
-        is_blank = pc.is_in(self.text(column), pa.array(BLANK_CELLS)).to_numpy()
+    def require_cells(self, column: int, *more_blanks: str) -> None:
+        is_blank = pc.is_in(self.text(column), pa.array(BLANK_CELLS + more_blanks)).to_numpy()
         self.refuse(column, is_blank, "write its value out in every row")
 
     def labels(self, column: int) -> Flags:

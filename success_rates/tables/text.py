@@ -98,6 +98,8 @@ def read_text(origin: Origin) -> bytes:
         raise NoTableError(f"{origin.name} is not UTF-8 text: unpack it, or save it as CSV UTF-8")
     if not data or data.isspace():
         raise NoTableError(f"{origin.name} is empty: if it is the log of a run, repeat that run")
+    if b"\x1b" in data:  # a terminal's colours
+        data = re.sub(rb"\x1b\[[0-9;]*m", b"", data)
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 

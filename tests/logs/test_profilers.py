@@ -185,3 +185,11 @@ def test_the_old_loggers_last_run_is_cut_if_the_index_has_a_better_best(read, ca
     index.write_text(index.read_text().replace("3:400|3.0e+00", "3:400|-9.0e-09"))
     with pytest.raises(ValueError, match="the last run ends before"):
         read(root, target=1e-8)
+
+
+def test_under_constraints_the_advised_column_gives_what_ioh_reported(read, profilers):
+    with pytest.raises(ValueError, match="--fitness current_y_best"):
+        read(profilers / "ioh_constrained", target=10)
+    table = read(profilers / "ioh_constrained", target=10, fitness="current_y_best")
+    reported = [9.96414138, 9.36034567, 10.57061984, 9.74478742, 10.38012336, 9.44319255]
+    assert table.runs.best_fitness.tolist() == pytest.approx(reported)

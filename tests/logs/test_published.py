@@ -83,6 +83,7 @@ def test_cells_or_the_heading_say_what_a_bare_number_is(read, write, text, cells
         ("P,GP\na,60\n", 50, "more than all of the runs"),
         ("P,GP\na,24%\nb,12\n", 50, "line 3, column 'GP' holds '12': other cells are percentages"),
         ("P,GP\na,5 (2)\nb,5\n", 50, "is written like"),
+        ("GP,GE\n12,29\n7,3\n", 50, "'GP' may hold results"),
         ("P,GP\na,1\nb,0\n", 50, "no count is above 1.*--cells"),
         ("P,GP\na,3\nb,5\nOur average,4\n", 50, "line 4: .*sum up the others"),
         ("a,12/50\nb,7/50\n", None, "needs the name of its algorithm"),

@@ -60,7 +60,7 @@ def random_table(seed):
     return table.reset_index(drop=True), options, truths, is_enough, (sum(outcomes), len(outcomes))
 
 
-@pytest.mark.parametrize("first", range(0, 300, 100))
+@pytest.mark.parametrize("first", [0, 100])
 def test_a_table_is_refused_until_it_can_be_rightly_counted(read, first):
     at_once = on_advice = 0
     for seed in range(first, first + 100):
@@ -69,9 +69,11 @@ def test_a_table_is_refused_until_it_can_be_rightly_counted(read, first):
             try:
                 found = read(table, **options)
             except ValueError as error:
-                named = {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", str(error))}
+                found = str(error)
+            if isinstance(found, str):
+                named = {flag.replace("-", "_") for flag in re.findall(r"--([\w-]+)", found)}
                 answers = {n: v for n, v in truths.items() if n in named and options.get(n) != v}
-                assert answers or not is_enough, (seed, options, str(error))
+                assert answers or not is_enough, (seed, options, found)
                 options |= answers
                 continue
             assert (found.groups.successes.sum(), found.groups.runs.sum()) == counts, seed

@@ -1,9 +1,11 @@
 """DataFrames, workbooks, Parquet, JSON, gzip and standard input."""
 
+import doctest
 import gzip
 import io
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -140,3 +142,9 @@ def test_what_unpacks_past_a_limit_is_refused(read, write, monkeypatch):
     monkeypatch.setattr(files, "MOST_LINES", 3)
     with pytest.raises(ValueError, match="unpacks past the limit of 3 rows"):
         read(table)
+
+
+def test_the_manuals_recipe_for_anything_else():
+    page = Path(__file__).parents[2] / "docs/formats.md"
+    result = doctest.testfile(str(page), False, encoding="utf-8")
+    assert (result.attempted > 0, result.failed) == (True, 0)

@@ -44,6 +44,8 @@ def test_the_order_of_the_rows_does_not_matter(read, write):
         pytest.param(CLEAN.replace("\n", ",,\n"), id="empty columns"),
         pytest.param("The best run of each variant, March\n\n" + CLEAN, id="title"),
         pytest.param("Best,,\nseed,42,\n,,\n" + CLEAN, id="title from a spreadsheet"),
+        pytest.param(f"```csv\n{CLEAN}```\n", id="pasted from Markdown"),
+        pytest.param(CLEAN.replace("0.5", "\x1b[32m0.5\x1b[0m"), id="coloured"),
         pytest.param(CLEAN.upper(), id="capitals"),
         pytest.param("# " + CLEAN, id="numpy.savetxt"),
         pytest.param(CLEAN.replace("B,1", "variant,run,best\nB,1"), id="joined with cat"),
@@ -74,6 +76,7 @@ def test_labels_in_any_case(write, counts):
         ("success,success\n1,0\n", {}, "line 1: more than one column"),
         (CLEAN, {**BEST, "fitness": "error"}, "line 1: there is no column 'error'.* 'best'"),
         (CLEAN + ",3,0.1\n", BEST, "line 6: column 'variant' is empty"),
+        (CLEAN + "B,-,-\n", BEST, "line 6: column 'run' holds '-'"),
         (CLEAN + "B,3,0,5\n", BEST, "line 6: .* decimal comma"),
         (CLEAN + "B,3,(0.5)\n", BEST, "line 6: .* not a number"),
         (CLEAN + "Mean,,0.6\n", BEST, "line 6: column 'run' is empty"),
@@ -146,8 +149,9 @@ def test_the_generation_of_a_success_is_read_from_a_row_per_run(read, write):
 def test_names_that_look_the_same_are_one_group_and_near_misses_are_refused(read, write):
     text = "v,success\ncafé 1,1\ncafe\u0301\u00a01,0\n"
     assert read(write(text), by="v").groups.runs.tolist() == [2]
-    with pytest.raises(ValueError, match="spell them alike"):
-        read(write(text + "CAFÉ 1,1\n"), by="v")
+    for name in ("CAFÉ 1", "café 1."):
+        with pytest.raises(ValueError, match="spell them alike"):
+            read(write(f"{text}{name},1\n"), by="v")
 
 
 NAMES = st.text('ab,;"|=$é1', min_size=1, max_size=6).filter(

@@ -16,7 +16,7 @@ from success_rates.tables.sheet import LARGEST_COUNT, Floats, Integers, Sheet, n
 from success_rates.tables.text import quoted
 
 MARKS = "*_†‡$ "  # of bold type, and of significance
-_NUMBER = r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e-[0-9]{1,2})?"
+_NUMBER = r"(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:e[+-][0-9]{1,2})?"
 _CELL = (
     rf"^(?:(?P<k>[0-9]{{1,9}}) ?/ ?(?P<n>[0-9]{{1,9}})|"
     rf"(?P<number>{_NUMBER})(?: ?%?[ $*]*(?:±|\+/?-)[ $]*{_NUMBER})? ?%?)$"

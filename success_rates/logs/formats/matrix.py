@@ -22,6 +22,7 @@ _NUMERIC = r"\W*_*[0-9].*"
 _TOTAL = r"(?i)((grand |sub)?totals?|sum|mean|average|avg\.?|overall|all|(mean|avg\.?) rank):?"
 _MAY_SUM_UP = r".*\b(median|mean|average|total)\b.*"
 _NO_RESULTS = r"d|dim|dimensions?|n|runs|size|budget|year|no|id|rank|[0-9_]+"
+_PROBLEM = r"|(problem|task|instance|function|func|f)(_?(id|no))?|id|no|#"
 _ALGORITHM = r"(model|method|algorithm|alg|approach|solver|optimi[sz]er|agent|policy|variant)s?"
 
 
@@ -90,11 +91,9 @@ def _columns(sheet: Sheet, options: SummaryOptions) -> tuple[list[int], list[int
     filled = sheet.filled()
     counted = [n for n in filled[1:] if matching(sheet.text(n), _NUMERIC).any()]
     labels = sheet.find_all(options.by) or [n for n in filled if n < min(counted, default=1)]
-    # Bare numbers may name problems, so they are in doubt only if another column could.
-    first, has_other_names = cell_texts(sheet, filled[0]), set(filled[1:]) - set(counted)
-    is_bare = sheet.names[filled[0]] and matching(first, f"[0-9.,]+|{_MISSING}").all()
-    is_doubtful = matching(first, _RESULT).any() or (is_bare and has_other_names)
-    if is_doubtful and filled[0] not in sheet.find_all(options.by):
+    heading, first = plain(sheet.names[filled[0]]), cell_texts(sheet, filled[0])
+    is_bare = matching(first, f"[0-9.,]+|{_MISSING}").all() and not re.fullmatch(_PROBLEM, heading)
+    if (is_bare or matching(first, _RESULT).any()) and filled[0] not in sheet.find_all(options.by):
         raise sheet.error(
             f"{sheet.describe(filled[0])} may hold results, but the first column never does: put "
             "the problems' names first, or give it to --by if it has them"

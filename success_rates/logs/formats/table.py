@@ -40,7 +40,7 @@ def parse_table(whole: Sheet, options: SummaryOptions) -> Log:
         labels, words = columns.read_labels(sheet, options)
         outcome = {"label": labels}
     for named in (n for n in ids if isinstance(n, int)):
-        sheet.require_cells(named)
+        sheet.require_cells(named, "-")
     rows = steps_of(np.arange(len(sheet), dtype=np.int32), sheet.lines, **outcome)
     if options.rows != "runs" and (ids or options.rows or times or options.folder_per_run):
         keys = [*map(sheet.locate, (*options.by, *columns.task_names(sheet, options))), *ids]

@@ -1,6 +1,7 @@
 """Tables with a column for each run and a row for each step, as CEC's competitions ask for."""
 
 import re
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
 import numpy as np
@@ -34,7 +35,12 @@ def parse_wide(sheet: Sheet, options: SummaryOptions) -> Log:
     ]
     if not (names := [sheet.names[column] for column in columns]):
         raise sheet.error(f"no column is a run under {quoted(pattern)}. {offer(sheet.names)}")
-    fitness = np.array([sheet.numbers(column) for column in columns])
+    fitness = np.array(
+        [
+            replace(sheet, advice=f"; if it is no run, {_CHOOSE}").numbers(column)
+            for column in columns
+        ]
+    )
     for name, values in zip(names, fitness, strict=True):
         # Weights & Biases exports a line's mean, minimum and maximum, which agree for one run.
         for bound in sheet.find_all([f"{name}__MIN", f"{name}__MAX"]):
