@@ -8,9 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gp_problems.catalogue import ENGINES, seconds_per_run
-from success_rates.banks.changes import IN_A_CALL
-from success_rates.banks.files import replacing
-from success_rates.banks.format import Bank, write_bank
+from success_rates.banks.format import Bank
 from success_rates.banks.loop import RunLoop, Watch, evolve
 from success_rates.banks.out_file import OutFile, reserving
 from success_rates.banks.shards import Shards
@@ -18,7 +16,6 @@ from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.races import RaceRule
 from success_rates.experiments.workers import Workers
 from success_rates.interrupts import ending_by_signal
-from success_rates.render.spreadsheet import as_csv
 from success_rates.stats.arguments import flag, whole_number
 from success_rates.stats.stopping import MAX_RUNS, FixedRuns, Rule, StoppingRule
 
@@ -107,7 +104,7 @@ def run(
     rule = _rule(runs, half_width, at_least, alpha)
     if half_width is not None and first:
         raise ValueError("running until a half-width starts at run 0: leave the first run out")
-    if out is not None and Path(out).suffix.lower() not in _WRITERS:
+    if out is not None and Path(out).suffix.lower() not in (".parquet", ".csv"):
         raise ValueError(f"the file to write must end in .parquet or .csv, and {out} does not")
     paths = [] if out is None else [Path(out)]
     with _banks([experiment], paths, rule, engine, cores, progress, first) as (bank,):
@@ -251,15 +248,14 @@ def _banks(
             stack.enter_context(reserving(paths[0].with_name("race") if paths[1:] else paths[0]))
         files = [OutFile(*pair, first) for pair in zip(paths, experiments, strict=False)]
         for file in files:
-            if file.earlier and not _is_on_another_engine(file, rule, engine):
-                file.go_on_from(file.earlier)
+            file.go_on(engine if isinstance(rule, FixedRuns) else None)
         shards = [file.shards for file in files] or [Shards(e, None, first) for e in experiments]
         loop = RunLoop(shards, rule)
         try:
-            evolve([loop], workers, remedies=IN_A_CALL, watch=watch)
+            evolve([loop], workers, watch=watch)
             banks = loop.banks()
-            for file, path, bank in zip(files, paths, banks, strict=False):
-                file.replace(bank, _WRITERS[path.suffix.lower()])
+            for file, bank in zip(files, banks, strict=False):
+                file.replace(bank)
             yield banks
         except BaseException as error:
             for file in files:
@@ -276,20 +272,3 @@ def _hand_over(banks: list[Bank], error: BaseException) -> None:
             f"The {runs:,} finished runs are in this exception's list `banks`. "
             "At a prompt or in a notebook, that is sys.last_value.banks."
         )
-
-
-def _is_on_another_engine(file: OutFile, rule: Rule, engine: str) -> bool:
-    """Who asks for a bank's runs again from the other engine wants to compare the two."""
-    is_comparable = isinstance(rule, FixedRuns) and file.shards.experiment.is_built_in
-    return is_comparable and bool(file.earlier and engine not in file.earlier.metadata["engines"])
-
-
-def _write_csv(bank: Bank, path: Path) -> None:
-    """The rows alone, for other programs. A CSV file has no room for the metadata."""
-    with replacing(path) as file:
-        for place, batch in enumerate(bank.table.to_batches(10_000)):
-            text = as_csv(batch.to_pylist())
-            file.write((text.partition("\n")[2] if place else text).encode())
-
-
-_WRITERS = {".parquet": write_bank, ".csv": _write_csv}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from success_rates.banks.changes import ChangedError, Remedies, Versions
+from success_rates.banks.changes import AFRESH, ChangedError, Versions
 from success_rates.banks.repeats import StoredRun, repeat
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
@@ -21,8 +21,8 @@ def code_of(experiment: Experiment) -> tuple[object, ...]:
 class Check:
     """For some banks that are compared with one another: one alone, a grid or a race."""
 
-    def __init__(self, banks: Iterable[Shards], workers: Workers, remedies: Remedies) -> None:
-        self._workers, self._remedies, self._repeated_seconds = workers, remedies, 0.0
+    def __init__(self, banks: Iterable[Shards], workers: Workers) -> None:
+        self._workers, self._repeated_seconds = workers, 0.0
         by_code: dict[object, dict[str, Shards]] = defaultdict(dict)
         for shards in banks:
             if shards.experiment.user_code:
@@ -37,8 +37,7 @@ class Check:
                 shards.refuse_if_unrepeatable()
             stored = (metadata for shards in banks for metadata in shards.stored_metadata())
             harmless = (version for shards in banks for version in shards.experiment.harmless)
-            self._versions[code] = Versions(stored, harmless, self._remedies)
-            self._versions[code].check_stored()
+            self._versions[code] = Versions(stored, harmless)
         self._check_what_would_be_loaded()
         if found := self._first_difference(growing):
             raise ChangedError(self._refusal(*found))
@@ -83,7 +82,6 @@ class Check:
             f"Either something that {experiment.user_code} depends on has changed, such as a "
             "package, a program, a data file or an environment variable, or it does not seed every "
             "generator, or keeps something from one run to the next.\n"
-            f"To start afresh and keep the old runs, {self._remedies.afresh}.\n"
-            f"If it cannot repeat itself, or the difference is harmless, "
-            f"{self._remedies.unrepeatable}."
+            f"{AFRESH}\nIf it cannot repeat itself, add --not-repeatable (in Python "
+            "repeatable=False, in a study `repeatable: false`)."
         )

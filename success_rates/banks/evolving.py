@@ -10,7 +10,7 @@ from typing import Self
 from success_rates.banks.check import code_of
 from success_rates.banks.columns import Kinds, joined, table_of
 from success_rates.banks.format import Bank
-from success_rates.banks.provenance import declared, evolved_here
+from success_rates.banks.provenance import combined, evolved_here
 from success_rates.banks.shards import Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.worker import Finished
@@ -104,4 +104,4 @@ def _bank(experiment: Experiment, made: Sequence[Finished], engine: str) -> Bank
     table = joined([table_of([run.row for run in made], experiment.history)])
     made_by = engine if experiment.is_built_in else experiment.problem
     loaded = {name: version for run in made for name, version in run.loaded.items()}
-    return Bank(table, experiment.identity | evolved_here(made_by, loaded) | declared(experiment))
+    return Bank(table, combined(experiment, [evolved_here(made_by, loaded)]))

@@ -8,7 +8,6 @@ from time import monotonic
 
 import numpy as np
 
-from success_rates.banks.changes import IN_A_STUDY, Remedies
 from success_rates.banks.check import Check
 from success_rates.banks.evolving import Gap, ShardWriter
 from success_rates.banks.format import Bank
@@ -61,7 +60,6 @@ def evolve(
     workers: Workers,
     *,
     beside: Iterable[Shards] = (),
-    remedies: Remedies = IN_A_STUDY,
     watch: Watch = iter,
     shard_size: int | None = None,
     deadline: float | None = None,
@@ -71,7 +69,7 @@ def evolve(
     Their stored runs, and those `beside` them that they will be compared with, are checked first.
     Returns False if `monotonic()` reached the deadline first. The finished runs are always stored.
     """
-    check = Check(chain(*(loop.experiments for loop in loops), beside), workers, remedies)
+    check = Check(chain(*(loop.experiments for loop in loops), beside), workers)
     missing = {loop: gaps for loop in loops if (gaps := loop.missing())}
     growing = {shards for gaps in missing.values() for shards, _ in gaps}
     check.before(growing)

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -10,11 +10,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from success_rates.banks.columns import joined
-from success_rates.banks.files import behind_link
-from success_rates.banks.format import Bank, BankError, checksum, read_bank
+from success_rates.banks.files import behind_link, replacing
+from success_rates.banks.format import Bank, BankError, checksum, read_bank, write_bank
 from success_rates.banks.shards import UNREPEATABLE, Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.versions import input_files
+from success_rates.render.spreadsheet import as_csv
 
 log = logging.getLogger("success_rates")
 
@@ -45,6 +46,7 @@ class OutFile:
     """Make one while `reserving` its path."""
 
     def __init__(self, path: Path, experiment: Experiment, first: int) -> None:
+        self._write = _write_csv if path.suffix.lower() == ".csv" else write_bank
         path = behind_link(path)
         if path.is_dir():
             raise IsADirectoryError(f"cannot write {path}: it is a folder")
@@ -59,14 +61,17 @@ class OutFile:
             if (bank := read_bank(path)).identity == experiment.identity:
                 self.earlier = bank
 
-    def go_on_from(self, earlier: Bank) -> None:
-        self.shards.include(earlier)
-        log.warning(f"note: going on from the {earlier.runs:,} runs in {self.path}")
+    def go_on(self, engine: str | None) -> None:
+        """Use the file's runs, unless they are asked of the other `engine`, to compare the two."""
+        must_match = engine and self.shards.experiment.is_built_in
+        if self.earlier and (not must_match or engine in self.earlier.metadata["engines"]):
+            self.shards.include(self.earlier)
+            log.warning(f"note: going on from the {self.earlier.runs:,} runs in {self.path}")
 
-    def replace(self, bank: Bank, write: Callable[[Bank, Path], None]) -> None:
+    def replace(self, bank: Bank) -> None:
         """Write the bank. A file that holds anything else is moved aside, and not overwritten."""
         new = self._root / "new"
-        write(bank, new)
+        self._write(bank, new)
         if self.path.exists() and not self._is_contained(bank, new):
             names = (Path(f"{self.path}.{number}.old") for number in count(1))
             aside = self.path.rename(next(name for name in names if not os.path.lexists(name)))
@@ -103,3 +108,11 @@ class OutFile:
                 f"note: {self._root} keeps the runs of an unfinished command that are not in "
                 f"{self.path}: repeat that command to go on from them, or delete the folder"
             )
+
+
+def _write_csv(bank: Bank, path: Path) -> None:
+    """The rows alone, for other programs. A CSV file has no room for the metadata."""
+    with replacing(path) as file:
+        for place, batch in enumerate(bank.table.to_batches(10_000)):
+            text = as_csv(batch.to_pylist())
+            file.write((text.partition("\n")[2] if place else text).encode())

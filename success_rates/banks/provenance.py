@@ -17,32 +17,23 @@ PACKAGES = ("deap", "numba", "numpy", "pyarrow")
 
 
 def evolved_here(engine: str, loaded: Mapping[str, str]) -> dict[str, Any]:
-    return {
-        "origin": "evolved",
-        "engines": [engine],
-        "versions": dict(_versions()),
-        "platforms": [this_platform()],
-        **({"loaded": dict(loaded)} if loaded else {}),
-    }
+    here = {"versions": _versions(), "platforms": [this_platform()]}
+    return here | {"engines": [engine], "loaded": loaded}
 
 
-def declared(experiment: Experiment, parts: Sequence[dict[str, Any]] = ()) -> dict[str, Any]:
-    """What the user has said of an experiment, beyond its identity, now and for these `parts`."""
+def combined(experiment: Experiment, parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """The metadata of a bank, whose parts may have been evolved in different places."""
     harmless = set(experiment.harmless).union(*(part.get("harmless", ()) for part in parts))
-    said = {"sources": experiment.sources, "harmless": sorted(harmless)}
-    return {key: value for key, value in said.items() if value}
-
-
-def combined(parts: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    """The provenance of a bank, whose shards may have been evolved in different places."""
-    loaded = _all_versions(part.get("loaded", {}) for part in parts)
-    return {
+    facts = {
         "origin": "evolved",
         "engines": sorted({engine for part in parts for engine in part["engines"]}),
         "versions": _all_versions(part["versions"] for part in parts),
         "platforms": sorted({name for part in parts for name in part["platforms"]}),
-        **({"loaded": loaded} if loaded else {}),
+        "loaded": _all_versions(part.get("loaded", {}) for part in parts),
+        "sources": experiment.sources,
+        "harmless": sorted(harmless),
     }
+    return experiment.identity | {key: value for key, value in facts.items() if value}
 
 
 def _all_versions(parts: Iterable[Mapping[str, str]]) -> dict[str, str]:

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from success_rates.banks import provenance
 from success_rates.banks.changes import ChangedError
 from success_rates.banks.columns import joined
 from success_rates.banks.files import replacing
 from success_rates.banks.format import Bank, BankError, peek_metadata, read_expected, write_bank
+from success_rates.banks.provenance import combined
 from success_rates.experiments.experiment import Experiment
 
 REMEDY = "delete it and run the command again to evolve it anew"
@@ -101,9 +101,8 @@ class Shards:
     def merge(self, runs: int) -> Bank:
         """The first `runs` runs. Nothing in the result depends on how they were sharded."""
         parts = self._parts(runs)
-        made = [part.provenance for part in parts]
-        metadata = provenance.combined(made) | provenance.declared(self.experiment, made)
-        return Bank(joined([part.table for part in parts]), self.experiment.identity | metadata)
+        metadata = combined(self.experiment, [part.metadata for part in parts])
+        return Bank(joined([part.table for part in parts]), metadata)
 
     def stretches(self) -> Iterator[Bank]:
         """All the finished runs, as a bank for each stretch of consecutive ones."""
@@ -127,7 +126,7 @@ class Shards:
 
     def cpu_seconds(self, runs: int) -> float:
         """What the shards behind the first `runs` runs took to evolve."""
-        return sum(part.provenance["cpu_seconds"] for part in self._parts(runs))
+        return sum(part.metadata["cpu_seconds"] for part in self._parts(runs))
 
     def _parts(self, runs: int) -> list[Bank]:
         """The shards, cut so that each of the first `runs` runs is in one of them."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from success_rates.banks.changes import IN_A_SUMMARY, check_one_version
+from success_rates.banks.changes import check_one_version
 from success_rates.logs.files import CHOOSE
 from success_rates.logs.judging import Rule, judge
 from success_rates.logs.log import ALLOW, Declared, differences
@@ -47,7 +47,7 @@ def check_groups(study: Study, options: SummaryOptions) -> None:
                         f"differ in {listing(keys)}: add --by {column}, or --tasks {column}"
                     )
             banks = [log.declared.bank for log in (first, *others) if log.declared.bank]
-            check_one_version(banks, remedies=IN_A_SUMMARY)
+            check_one_version(banks)
     if len(groups) == len(study.runs) > 1 and not (options.by or study.logs[0].declared.by):
         raise ValueError(
             "every group has a single run. If each run has a folder, add --folder-per-run; a "

@@ -74,7 +74,7 @@ def test_a_summary_does_not_pool_banks_of_two_versions_until_told_to(install, ru
     run("coin:toss --runs 5 --out a.parquet")
     install("2", 0.5)
     run(later := "coin:toss --first 5 --runs 5 --out b.parquet")
-    with pytest.raises(ChangedError, match="repeat the newer bank's `run`") as raised:
+    with pytest.raises(ChangedError, match="repeat the command for the newer runs") as raised:
         sr.summarize(["a.parquet", "b.parquet"])
     run(f"{later} " + re.search(r"add (--harmless \S+)", str(raised.value))[1])
     assert sr.summarize(["a.parquet", "b.parquet"]).rates["runs"].tolist() == [10]
