@@ -107,8 +107,8 @@ def table(rows: Iterable[Row], header: list[str]) -> str:
 def worst_of_each_method(rows: list[Row]) -> Iterator[Row]:
     for method, group in groupby(rows, lambda row: row.method):
         coverages, errors, samples = np.transpose([row[2:] for row in group])
-        designs = f"{samples.size}, {'exact' if np.isinf(samples[0]) else f'of {samples[0]:,.0f} samples'}"
-        yield Row(method, designs, coverages.min(), np.fmax.reduce(errors))
+        how = "exact" if np.isinf(samples[0]) else f"of {samples[0]:,.0f} samples"
+        yield Row(method, f"{samples.size}, {how}", coverages.min(), np.fmax.reduce(errors))
 
 
 if __name__ == "__main__":

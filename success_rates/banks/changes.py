@@ -63,9 +63,9 @@ class Versions:
         )
         remedy = declaring_harmless([f"{name}=={new}" for name, _, new, _ in differing])
         raise ChangedError(
-            f"runs of different versions cannot be joined, and what these load has changed:\n{lines}"
-            f"{AFRESH}\nIf the change cannot alter a run, repeat the command for the newer runs, "
-            f"and {remedy}."
+            "runs of different versions cannot be joined, and what these load has changed:\n"
+            f"{lines}{AFRESH}\nIf the change cannot alter a run, repeat the command for the newer "
+            f"runs, and {remedy}."
         )
 
 

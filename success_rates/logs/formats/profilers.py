@@ -169,7 +169,8 @@ def _completed_ioh(
         raise origin.error(
             steps["line"][is_infeasible.idxmax()],
             "raw_y is better here than the run's later best, so it lacks the penalty of a "
-            "constraint: log ioh.logger.property.CURRENTBESTY too, and add --fitness current_y_best",
+            "constraint: log ioh.logger.property.CURRENTBESTY too, and add "
+            "--fitness current_y_best",
         )
     if (is_beaten := np.bincount(run, beats_best) > 0).any():
         origin.note(None, _SKIPPED)
