@@ -85,9 +85,8 @@ def stratified(tables: Floats, weights: Floats, alpha: float, stopped: bool = Fa
     leads = k1 / n1 - k2 / n2
     difference = (shares * leads).sum(axis=1)
     corrected = difference - (shares / np.minimum(n1, n2)).max(axis=1) / 2
-    if (
-        stopped
-    ):  # that biases a problem's lead by up to this, which many problems do not average out
+    if stopped:
+        # Stopping biases a problem's lead by up to this, which many problems do not average out.
         corrected -= (shares * 2 / (n1 + n2)).sum(axis=1)
 
     # Assuming one common difference lets the sides with many runs dictate the rates of those with
