@@ -18,7 +18,7 @@ from success_rates.stats.paired import compare_paired_many
 from success_rates.stats.ranks import compare_ranks
 from success_rates.stats.stopping import StoppingRule, endings
 
-Simulated = tuple[float, Any]
+Simulated = tuple[Any, Any]
 Rates = Sequence[float]
 Sampler = Callable[[Generator, Any], np.ndarray]
 

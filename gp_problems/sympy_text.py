@@ -6,7 +6,7 @@ make a formula unreadable, so it is done only where the protection acts on one o
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from deap import gp
 
@@ -15,7 +15,7 @@ from gp_problems.formula import Point
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a part of a formula holds together
 # For each function: its text, how tight that is, and how tight each argument must be.
-TEMPLATES = {
+TEMPLATES: dict[str, tuple[Any, ...]] = {
     "add": ("{} + {}", SUM, SUM, PRODUCT),
     "sub": ("{} - {}", SUM, SUM, PRODUCT),
     "mul": ("{}*{}", PRODUCT, PRODUCT, POWER),
@@ -25,7 +25,7 @@ TEMPLATES = {
     "square": ("{}**2", POWER, ATOM),
 }
 # Anything to the power of 0 is 1. Without Lambda, each nesting would double the text.
-PROTECTED = {
+PROTECTED: dict[str, tuple[Any, ...]] = {
     "div": ("Lambda((a, b), (a/b)**sign(Abs(b)))({}, {})", ATOM, SUM, SUM),
     "log": ("Lambda(a, log(Abs(a)**sign(Abs(a))))({})", ATOM, SUM),
 }

@@ -4,7 +4,7 @@ Most children never become parents, and need only an error and a size. So a chil
 made when it is selected, and not before.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Brood(NamedTuple):
 
 
 @inline
-def as_step(node: int, slot: int) -> int:
+def as_step(node: Any, slot: Any) -> Any:
     """A step of a path is a node and the slot by which the path leaves it, in one number."""
     return node * MAX_ARITY + slot
 

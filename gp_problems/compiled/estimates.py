@@ -6,6 +6,7 @@ radius of the value. A radius that is infinite or NaN says that nothing is known
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -41,7 +42,7 @@ LN_2 = math.log(2)
 
 
 @inline
-def estimate(operation: int, slot: int, value: Floats, radius: Floats, other: Floats) -> Estimate:
+def estimate(operation: int, slot: Any, value: Floats, radius: Floats, other: Floats) -> Estimate:
     """An operation on an estimate in that `slot` and, if it takes two, an exact `other`."""
     if operation == ADD:
         value = value + other

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from numba.core import codegen, compiler, registry, types
+from numba.core.types.misc import VarArg, unliteral
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
@@ -81,10 +82,10 @@ def dispatched(name: Function, choose: Callable[[Any], Callable[..., Any]]) -> F
         key = staticmethod(name)
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
-            kinds = tuple(map(types.unliteral, arguments))  # or each constant would be a new type
+            kinds = tuple(map(unliteral, arguments))  # or each constant would be a new type
             return _compiled(choose(kinds), kinds).signature
 
-    @lower_builtin(name, types.VarArg(types.Any))
+    @lower_builtin(name, VarArg(types.Any))
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         helper = _compiled(choose(signature.args), signature.args)
         context.add_linking_libs([helper.library])

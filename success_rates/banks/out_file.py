@@ -15,7 +15,7 @@ from success_rates.banks.format import Bank, BankError, checksum, read_bank, wri
 from success_rates.banks.shards import UNREPEATABLE, Shards
 from success_rates.experiments.experiment import Experiment
 from success_rates.experiments.versions import input_files
-from success_rates.render.spreadsheet import as_csv
+from success_rates.spreadsheet import as_csv
 
 log = logging.getLogger("success_rates")
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 from success_rates.render import markup
 from success_rates.render.escaping import one_line
 from success_rates.render.markup import PrintedTable
-from success_rates.render.spreadsheet import Row, as_csv
+from success_rates.spreadsheet import Row, as_csv
 
 
 class Format(StrEnum):

@@ -9,7 +9,7 @@ from success_rates.cli.arguments import AlphaOption, FormatOption
 from success_rates.cli.output import Format, show
 from success_rates.render.markup import PrintedTable
 from success_rates.render.phrases import confidence, percent
-from success_rates.render.spreadsheet import Row
+from success_rates.spreadsheet import Row
 from success_rates.wording import listing
 
 TYPICAL_RATES = (0.01, 0.05, 0.1, 0.2, 0.3, 0.5)

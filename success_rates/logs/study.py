@@ -219,7 +219,9 @@ def _no_column(size: int) -> pd.Categorical:
 
 def _combined(columns: list[pd.Categorical]) -> pd.Categorical:
     first, *others = (pd.Series(column).astype("str") for column in columns)
-    return pd.Categorical(first.str.cat(others, ", ")) if others else columns[0]
+    for other in others:
+        first = first + ", " + other
+    return pd.Categorical(first.array) if others else columns[0]
 
 
 def _joined(parts: list[Levels]) -> pd.Categorical:
@@ -235,7 +237,7 @@ def _joined(parts: list[Levels]) -> pd.Categorical:
 
 def _short_names(paths: set[Path]) -> dict[Any, str]:
     """Each path without the folders that all share, and without a suffix that it can spare."""
-    shared = os.path.commonpath([path.parent for path in paths] or ["."])
+    shared = os.path.commonpath([path.parent for path in paths] or [Path()])
     full = {path: path.relative_to(shared).as_posix() for path in paths}
     bare = {
         path: os.path.splitext(name.removesuffix(".gz"))[0] if path.is_file() else name  # noqa: PTH122

@@ -67,7 +67,8 @@ class Design:
     def with_valid_limits(self, rows: pd.DataFrame, of_runs: bool = True) -> pd.DataFrame:
         """Blank the limits that need a fixed number of runs or, `of_runs`, independent runs."""
         if self.pairing.anytime or (of_runs and self.table.tasks is not None):
-            return rows.assign(**{n: np.nan for n in rows if str(n).endswith(("lower", "upper"))})
+            limits = [name for name in rows.columns if name.endswith(("lower", "upper"))]
+            return rows.assign(**dict.fromkeys(limits, np.nan))
         return rows
 
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from success_rates.render import markup, style
 from success_rates.render.charts.chart import Chart
-from success_rates.render.spreadsheet import frame_as_csv
+from success_rates.spreadsheet import frame_as_csv
 from success_rates.summary.charts import KINDS, TooLargeError, make_chart
 from success_rates.summary.destination import Destination
 from success_rates.summary.exhibits import CURVES, TABLES, Exhibit, exhibits, frame_of

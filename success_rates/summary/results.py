@@ -22,7 +22,7 @@ class Results(Design):
         self.success: Success | SuccessOnTasks
         if table.tasks is not None:
             self.success = SuccessOnTasks(self, table.tasks)
-            self.passes = [SuccessOnTasks(self, table.tasks, r) for r in options.pass_at]
+            self.passes = [SuccessOnTasks(self, table.tasks, int(r)) for r in options.pass_at]
         elif options.pass_at:
             raise ValueError(
                 "--pass-at needs tasks that were each tried some times: add --tasks COL"

@@ -108,7 +108,7 @@ class GroupRoles:
     def order(self, outer: Sequence[str], inner: Sequence[str]) -> pd.Index:
         """The groups, sorted by the levels of `outer`, then baseline first, then by `inner`."""
         ranks = [self.levels(n).get_indexer(pd.Index(self.keys[n])) for n in (*outer, *inner)]
-        ranks.insert(len(outer), (self.algorithm != self.baseline).to_numpy(int))
+        ranks.insert(len(outer), np.array(self.algorithm != self.baseline, np.intp))
         return pd.Index(np.lexsort(ranks[::-1]))
 
     def joined(self, columns: Sequence[str]) -> pd.Series:
@@ -124,7 +124,7 @@ class GroupRoles:
                 if level != MISSING or len(columns) == 1
             )
 
-        return pd.Series([*map(caption, self.keys[list(columns)].to_numpy())])
+        return pd.Series([caption(key) for key in self.keys[list(columns)].to_numpy().tolist()])
 
     def _varying(self, columns: Sequence[str]) -> list[str]:
         return [name for name in columns if name in self.varying]

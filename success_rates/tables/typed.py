@@ -84,7 +84,7 @@ def read_json(origin: Origin, data: bytes) -> Sheet:
         if not isinstance(record, dict):
             raise NoTableError(f'{origin.at(number)}: a run is an object, such as {{"seed": 1}}')
     frame = pd.json_normalize(records)
-    lists = [name for name, cell in frame[:1].items() if any(isinstance(c, list) for c in cell)]
+    lists = [str(n) for n, cells in frame[:1].items() if any(isinstance(c, list) for c in cells)]
     advice = f". {quoted(lists[0])} holds lists, which are not read: {RECIPE}" if lists else ""
     return replace(frame_sheet(origin, frame), advice=advice)
 

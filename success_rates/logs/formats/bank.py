@@ -40,7 +40,8 @@ def is_bank_file(path: Path) -> bool:
 
 def bank_parsers(banks: list[tuple[Origin, Bank]]) -> dict[str, Callable[[SummaryOptions], Log]]:
     """By the name of each origin. Banks' names, seeds and clocks depend on one another."""
-    banks, parsers = _with_shared_seeds(banks), {}
+    banks = _with_shared_seeds(banks)
+    parsers: dict[str, Callable[[SummaryOptions], Log]] = {}
     spelled = _spellings([_settings(bank) for _, bank in banks])
     names = _names([bank for _, bank in banks])
     clock = "seconds" if all(_has_only_seconds(bank) for _, bank in banks) else "evaluations"

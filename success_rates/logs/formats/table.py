@@ -35,7 +35,8 @@ def parse_table(whole: Sheet, options: SummaryOptions) -> Log:
     if set(times.values()) & set(sheet.find_all(options.conditions)):
         raise sheet.error("--where on the time would lose the runs that had stopped: use --budget")
     if options.all_targets:
-        outcome, words = {"fitness": sheet.numbers(column)}, sheet.names[column]
+        outcome: dict[str, np.ndarray] = {"fitness": sheet.numbers(column)}
+        words = sheet.names[column]
     else:
         labels, words = columns.read_labels(sheet, options)
         outcome = {"label": labels}

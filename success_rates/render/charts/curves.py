@@ -29,7 +29,7 @@ class Curves(Chart):
         numbers = rows.reindex(columns=["estimate", "lower", "upper"])
         self.rows = rows = rows.assign(**numbers.where(numbers.abs() < _LARGEST))
         self.label, self.share, self.carried = label, share, carried
-        self.limit = rate_limit(numbers.max(axis=None))
+        self.limit = rate_limit(numbers.max().max())
         # Too many curves to overlay are spread over panels, each with a legend of its own.
         self.looks = looks if len(looks) <= MOST_OVERLAID else None
         place = rows.groupby("panel")["series"].transform(lambda names: pd.factorize(names)[0])
@@ -95,7 +95,7 @@ class Curves(Chart):
 
 def _scale_medians(axes: Axes, numbers: pd.DataFrame) -> None:
     """A logarithmic axis if only that would show them, which has no place for negative values."""
-    medians, values = numbers["estimate"], numbers.stack().dropna()
+    medians, values = numbers["estimate"], pd.Series(numbers.to_numpy().ravel()).dropna()
     if not (medians.min() >= 0 and medians.max() >= _LOG_MEDIAN_RATIO * medians[medians > 0].min()):
         if margin := 0.04 * np.nan_to_num(values.max() - values.min()):
             axes.set_ylim(values.min() - margin, values.max() + margin)
