@@ -113,7 +113,7 @@ def test_names_stay_text(command, tmp_path):
 
 
 def test_nan_runs_are_shown(command, tmp_path):
-    (tmp_path / "runs.csv").write_text("best\n0\nnan\n3\n")
+    (tmp_path / "runs.csv").write_text("seed,best\n1,0\n2,nan\n3,3\n")
     header, row, *_ = (
         command("summarize", tmp_path / "runs.csv", "--target", 0).out.split("\n\n")[1].splitlines()
     )

@@ -41,9 +41,8 @@ def test_pdflatex_compiles_any_name(tmp_path):
     characters = "".join(map(chr, [*range(0x500), *range(0x2000, 0x2270)]))
     rows = [[characters[start : start + 40], "1"] for start in range(0, len(characters), 40)]
     rich = [["a", Entry(name, name, "↑", bold=True)] for name in NAMES]
-    fitted = (
-        PrintedTable(["Name", "k"], rich[:rows], findings=NAMES, fitted=True) for rows in (9, 99)
-    )
+    note = " ".join(NAMES)
+    fitted = (PrintedTable(["Name", "k"], rich[:rows], note=note, fitted=True) for rows in (9, 99))
     tables = "".join(map(latex, fitted)) + latex(TABLE) + latex(PrintedTable(["Name", "k"], rows))
     preamble = r"\documentclass{article}\usepackage{booktabs}\begin{document}"
     (tmp_path / "paper.tex").write_text(preamble + tables + r"\end{document}", encoding="utf-8")
