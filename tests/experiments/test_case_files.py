@@ -126,7 +126,7 @@ def test_only_a_success_generalizes_and_test_columns_are_matched_by_name(with_fi
         ("regression", ["x,y\n1,2\n3,oops\n"], {}, "line 3.*oops"),
         ("regression", ["x,y\n1,2\n3,\n"], {}, "line 3"),
         ("regression", ["x,y\n1,2\n\n3,inf\n"], {}, "line 4"),
-        ("regression", ["x,y\n" + "1,2\n" * 1001], {}, "line 1,?002.*1,000 rows"),
+        ("regression", ["x,y\n" + "1,2\n" * 10_001], {}, "line 10,?002.*10,000 rows"),
         ("regression", ["1," * 21 + "1\n"], {}, "line 1: regression takes 1 to 20 .* not 21"),
         ("regression", ["y\n1\n2\n"], {}, "takes 1 to 20 .* not 0"),
         ("regression", [",x,y\n0,1,2\n1,3,4\n"], {}, "column 1 has no name"),

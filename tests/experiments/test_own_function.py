@@ -43,11 +43,11 @@ def test_the_order_of_a_set_is_the_same_in_every_process(experiment_of, monkeypa
     ],
     ids=["no seed", "one seed for all runs", "a draw on import"],
 )
-def test_a_run_that_cannot_be_repeated_is_warned_of(experiment_of, caplog, header, body):
-    assert sr.run(experiment_of(body, header), 5).runs == 5
-    (warning,) = caplog.messages
-    assert "repeated, gave another outcome (in run 4, seed" in warning
-    assert "best_fitness was" in warning
+def test_a_run_that_cannot_be_repeated_is_refused_and_handed_over(experiment_of, header, body):
+    with pytest.raises(ValueError, match=r"made again: best_fitness was .*") as raised:
+        sr.run(experiment_of(body, header), 5)
+    assert "repeatable=False" in str(raised.value)
+    assert [bank.runs for bank in raised.value.banks] == [5]
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ WIDTHS = {"wide": 1280, "phone": 390, "print": 658}  # A4 within the page's marg
 ALGORITHMS = [*(f"Variant {n}" for n in range(12)), "EA", "(1+(λ,λ)) GA with self-adjusting rates"]
 # How many columns name a row. In the other tables it is one.
 NAME_COLUMNS = {
-    "few": {"summary": 2, "comparisons": 3, "speed": 3, "overall": 2},
-    "many": {"summary": 3, "matrix": 2, "ert": 2, "overall": 2},
+    "few": {"comparisons": 3, "speed": 3, "overall": 2},
+    "many": {"matrix": 2, "times": 2, "ert": 2, "overall": 2},
     "report": {"table3": 2, "table4": 2, "sensitivity": 3, "koza_effort": 2},
 }
 
