@@ -27,6 +27,8 @@ def answer(results: Results) -> list[Line]:
         if more := len(results.races) - len(decisions):
             decisions.append(Line(f"The decision has {count(more, 'more race')}"))
         lines = [*decisions, Line(provenance.success_note(results), ""), *lines]
+    if legend := results.roles.legend:
+        lines.append(Line(f"The groups are named by their {legend}"))
     if filters := provenance.filters(results):
         lines.append(Line(f"This counts only the runs where {filters}"))
     return lines

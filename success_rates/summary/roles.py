@@ -13,6 +13,7 @@ from success_rates.wording import MISSING, count, listing
 _PROBLEMS = {"problem", "function", "task", "dataset", "benchmark"}
 _NOUNS = _PROBLEMS | {"instance", "dimension", "population", "target", "algorithm", "variant"}
 _NOUNS |= {"method", "model", "solver", "agent", "optimizer", "selection", "crossover", "mutation"}
+_NOUNS |= {"experiment"}
 # A level such as "lexicase" speaks for itself, where 7 or True needs its column's name.
 _BARE_LEVEL = re.compile(r"(?i)[\W\d]*(\de[\W\d]+)?|true|false|none|yes|no|on|off")
 
@@ -63,7 +64,14 @@ class GroupRoles:
         columns = self._varying(self._places) or self._places[:1] or ["problem"]
         if len(columns) > 1:
             return f"{'/'.join(columns)} combination"
-        return columns[0].lower() if columns[0].lower() in _NOUNS else f"{columns[0]} value"
+        noun = "experiment" if columns == ["grid"] else columns[0].lower()
+        return noun if noun in _NOUNS else f"{columns[0]} value"
+
+    @property
+    def legend(self) -> str:
+        """The columns behind a label such as "500 / True". Empty if labels speak for themselves."""
+        is_bare = self.keys[self._telling].map(_BARE_LEVEL.fullmatch).notna().to_numpy().any()
+        return " / ".join(self._telling) if is_bare and len(self._telling) > 1 else ""
 
     @property
     def algorithms_in_words(self) -> str:

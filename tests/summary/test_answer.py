@@ -73,6 +73,13 @@ def test_populations_are_not_called_problems(of_counts):
     assert "problem" not in str(summary) + summary._repr_html_()
 
 
+def test_names_that_are_bare_values_are_explained(of_counts):
+    rows = [(100, True, 40, 50), (100, False, 9, 50), (200, True, 10, 50)]
+    answer = of_counts(rows, ["population", "scaling"]).answer
+    assert answer.startswith("100 / True succeeds more often")
+    assert answer.endswith("The groups are named by their population / scaling.")
+
+
 def test_the_question_with_a_finding_comes_first_and_a_filter_is_told():
     summary = sr.summarize(LOGS / "benchmark.csv", **COLUMNS, where="problem=LeadingOnes")
     speed, success, where = summary.answer.splitlines()
