@@ -57,7 +57,7 @@ def enumerated() -> Iterator[Row]:
     """Every outcome, weighted by its probability, at each of a grid of true rates."""
     for method, (fewest, most) in product((DEFAULT_METHOD, "wilson"), ((1, 7), (8, 200))):
         lowest = min(lowest_coverage(runs, method).coverage for runs in range(fewest, most + 1))
-        yield Row(f"One rate, `{method}`, {fewest} to {most} runs", "All rates", lowest)
+        yield Row(f"One rate, {method}, {fewest} to {most} runs", "All rates", lowest)
     for n1, n2 in ((5, 5), (30, 30), (10, 300), (2, 1000), (100, 100)):
         k1, k2 = np.indices((n1 + 1, n2 + 1)).reshape(2, -1)
         sides = ([(p, binom.pmf(range(n + 1), n, p)) for p in RATES] for n in (n1, n2))

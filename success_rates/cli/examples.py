@@ -1,6 +1,7 @@
 """The command `examples`."""
 
 import shutil
+import stat
 from pathlib import Path
 
 from success_rates.workflow.layout import HOME
@@ -18,4 +19,6 @@ def examples() -> None:
             copy = source.relative_to(HOME)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, copy)
+            if source.suffix == ".sh":
+                copy.chmod(copy.stat().st_mode | stat.S_IXUSR)
     print(f"The examples are in {FOLDER}/")

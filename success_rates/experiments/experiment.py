@@ -245,8 +245,8 @@ class Experiment:
         )
         if "__main__" in experiment.modules:
             raise ValueError(
-                f"{experiment.user_code} was made in a notebook or script, and is not in its "
-                "bank: give the function or its Experiment in place of the bank"
+                f"a bank cannot hold {experiment.user_code}, from a notebook or script: give "
+                "the function or its Experiment in place of the bank"
             )
         stated = re.match("version (.*?)(, inputs |$)", experiment._version)
         is_same = experiment._at(stated and stated[1]).protocol == experiment.protocol

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from success_rates.logs.columns import LABEL_COLUMN, comparable, names_a_run, task_names
 from success_rates.logs.log import UNITS, Declared, Log, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.tables.sheet import Integers, numbered, plain
+from success_rates.tables.sheet import Integers, numbered, plain, tidy
 from success_rates.tables.text import quoted
 
 MOST_GROUPS = 10_000
@@ -225,10 +225,10 @@ def _combined(columns: list[pd.Categorical]) -> pd.Categorical:
 
 
 def _joined(parts: list[Levels]) -> pd.Categorical:
-    """One column of text. Names that differ only in spaces or the coding of accents are one."""
+    """One column of text."""
     levels = [level for _, its_levels in parts for level in its_levels]
     short = _short_names({level for level in levels if isinstance(level, Path)})
-    texts = [unicodedata.normalize("NFC", " ".join(short.get(v, v).split())) for v in levels]
+    texts = [tidy(short.get(level, level)) for level in levels]
     codes, names = pd.factorize(pd.Index(texts, dtype="str"))
     of_logs = np.split(codes.astype(np.int32), np.cumsum([len(part[1]) for part in parts]))
     rows = [its_codes[part[0]] for its_codes, part in zip(of_logs, parts, strict=False)]

@@ -148,7 +148,7 @@ def _meaning_of_success(bank: dict[str, Any]) -> str:
     if command := bank.get("command"):
         pattern, limit = command.get("success"), command.get("timeout")
         text = f"its output matches {pattern}" if pattern else "the command reports a success"
-        return text + (f", within {limit:g} seconds" if limit else "")
+        return text + (f", within {limit:g} s" if limit else "")
     if ":" in bank["problem"]:  # module:function
         return "its function reports a success"
     tolerance = bank["settings"].get("tolerance")

@@ -1,6 +1,7 @@
 """Named columns from any source, read as names, labels or numbers. Every error names its row."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -217,6 +218,11 @@ def _from_pandas(values: pd.Series) -> pa.Array:
 @cache
 def plain(name: str) -> str:
     return re.sub(r"[\s_./:-]+", "_", name.casefold()).strip("_")
+
+
+def tidy(name: str) -> str:
+    """Names that differ only in spaces or in the coding of accents are one."""
+    return unicodedata.normalize("NFC", " ".join(name.split()))
 
 
 def matching(text: pa.ChunkedArray, pattern: str) -> Flags:

@@ -149,6 +149,8 @@ def test_the_generation_of_a_success_is_read_from_a_row_per_run(read, write):
 def test_names_that_look_the_same_are_one_group_and_near_misses_are_refused(read, write):
     text = "v,success\ncafé 1,1\ncafe\u0301\u00a01,0\n"
     assert read(write(text), by="v").groups.runs.tolist() == [2]
+    steps = "v,run,gen,best\ncafé 1,1,0,5\ncafe\u0301\u00a0 1,1,1,0\n"
+    assert read(write(steps), by="v", target=0).groups.successes.tolist() == [1]
     for name in ("CAFÉ 1", "café 1."):
         with pytest.raises(ValueError, match="spell them alike"):
             read(write(f"{text}{name},1\n"), by="v")

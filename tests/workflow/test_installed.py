@@ -183,6 +183,7 @@ def test_the_examples_run_without_a_clone_and_an_edited_copy_is_kept(installed, 
     assert "29" in output
     study = ("--configfile", "examples/onemax.yaml", "--dry-run")
     assert "onemax" in installed(tmp_path, "success-rates", "reproduce", *study)
+    assert os.access(tmp_path / "examples/random_sat.sh", os.X_OK)
     (tmp_path / log).write_text("edited")
     with pytest.raises(AssertionError, match="examples exists already"):
         installed(tmp_path, "success-rates", "examples")

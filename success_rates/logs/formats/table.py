@@ -1,5 +1,7 @@
 """Tables with a row for each run, for each step of a run, or for each set of counts."""
 
+from itertools import chain
+
 import numpy as np
 
 from success_rates.logs import columns
@@ -8,7 +10,7 @@ from success_rates.logs.formats.steps import parse_steps
 from success_rates.logs.judging import Rule
 from success_rates.logs.log import Declared, Log, steps_of
 from success_rates.logs.options import SummaryOptions
-from success_rates.tables.sheet import NUMBER, Floats, Sheet, matching, numbered, offer
+from success_rates.tables.sheet import NUMBER, Floats, Sheet, matching, numbered, offer, tidy
 from success_rates.tables.text import NoTableError, quoted
 
 STEP_NAMES = ("iteration", "iter", "epoch", "step", "update", "t", "n_gen")  # or of runs
@@ -44,9 +46,12 @@ def parse_table(whole: Sheet, options: SummaryOptions) -> Log:
         sheet.require_cells(named, "-")
     rows = steps_of(np.arange(len(sheet), dtype=np.int32), sheet.lines, **outcome)
     if options.rows != "runs" and (ids or options.rows or times or options.folder_per_run):
-        keys = [*map(sheet.locate, (*options.by, *columns.task_names(sheet, options))), *ids]
+        groups = map(sheet.locate, (*options.by, *columns.task_names(sheet, options)))
         is_open = options.rows or times or options.folder_per_run
-        parts = (sheet.text(key) for key in keys if isinstance(key, int))
+        parts = chain(
+            (_name_codes(sheet, key) for key in groups if isinstance(key, int)),
+            (sheet.text(key) for key in ids if isinstance(key, int)),
+        )
         if is_open and _are_steps(sheet, options, run := numbered(parts, len(sheet))):
             return parse_steps(sheet, rows.assign(run=run), words, options)
     if not (options.rows or ids or len(whole) == 1):
@@ -86,6 +91,11 @@ def unjudged(names: list[str], options: SummaryOptions) -> str:
         "--runs COL, or --matrix for a printed table"
     )
     return f"there is no column {quoted(wanted[0])}{advice * (len(wanted) > 1)}. {offer(names)}"
+
+
+def _name_codes(sheet: Sheet, column: int) -> np.ndarray:
+    codes, names = sheet.levels(column, complete=False)
+    return np.unique([*map(tidy, names)], return_inverse=True)[1].astype(np.int32)[codes]
 
 
 def _are_steps(sheet: Sheet, options: SummaryOptions, run: np.ndarray) -> bool:
