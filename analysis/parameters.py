@@ -169,7 +169,8 @@ def _trend(line: list[Cell], varied: str, family: Family) -> str:
     if rises:
         return "rises" if top == len(line) - 1 else f"rises up to {peak}"
     if falls:
-        return "falls" if top == 0 else f"falls after {peak}"
+        last_level = top + int(is_lower[top:].argmax()) - 1
+        return "falls" if top == 0 else f"falls after {line[last_level][varied]:,}"
     return "shows no trend"
 
 

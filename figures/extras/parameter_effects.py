@@ -47,7 +47,7 @@ def layout(numbers: pd.DataFrame) -> PrintedTable:
         ["The paper's setting", *(abbreviated(describe(PAPER_SETTINGS[p])) for p in problems)],
         ["Its rate", *each("baseline_rate", ".3f")],
         ["Its runs", *each("baseline_runs", ",.0f")],
-        ["Gain of its strongest rival", *each("gain", "+.3f")],
+        ["Best other setting's gain over it", *each("gain", "+.3f")],
         ["", *gains],
         ["The best setting", *named("best_setting")],
         ["Highest rate", *each("best_rate", ".3f")],

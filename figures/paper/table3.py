@@ -82,7 +82,7 @@ def _on_further_runs(parity: Any) -> str:
     outcome = "differs" if differs else "is not shown to differ"
     return (
         f"For parity these are the first {parity.runs:,} of the {parity.further_runs:,.0f} runs in "
-        "our archive, where we added the rest after seeing the first 5,000 differ. We judge parity "
-        f"by all of them: their rate is {parity.further_rate:.4f}, which {outcome} from the "
-        f"paper's (adjusted p = {p_value(parity.further_p_adjusted)})."
+        "our archive, where we added the rest after seeing the first 5,000 differ. At the default "
+        f"sizes we judge parity by all of them: their rate is {parity.further_rate:.4f}, which "
+        f"{outcome} from the paper's (adjusted p = {p_value(parity.further_p_adjusted)})."
     )

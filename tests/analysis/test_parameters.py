@@ -80,7 +80,7 @@ def test_wrong_rankings_are_averaged_over_the_neighbours_that_differ():
         ([400, 390, 300, 250, 200, 150, 100], "falls"),
         ([100, 200, 300, 400, 450, 440, 100], "peaks near 1,000"),
         ([100, 200, 300, 400, 450, 440, 430], "rises up to 1,000"),
-        ([380, 400, 390, 250, 200, 150, 100], "falls after 125"),
+        ([380, 400, 390, 250, 200, 150, 100], "falls after 250"),
         ([200, 210, 190, 220, 200, 215, 195], "shows no trend"),
     ],
 )
