@@ -63,12 +63,9 @@ class Arena:
 
     def numbers(self, root: int) -> list[int]:
         """A tree's primitives, in prefix order."""
-        children, order, waiting = self.nodes["children"], [], [root]
-        while waiting:
-            if node := waiting.pop():
-                order.append(node)
-                waiting += children[node].tolist()[::-1]
-        return self.nodes["primitive"][order].tolist()
+        primitives = np.empty(size_of(self.nodes["counts"].item(root)), np.uint32)
+        _write_prefix(self.nodes, root, primitives)
+        return primitives.tolist()
 
     def is_full(self) -> bool:
         return self.used > self.limit
@@ -123,6 +120,19 @@ def count(nodes: np.ndarray, node: int, kind: int) -> int:
 @inline
 def child(nodes: np.ndarray, node: int, slot: int) -> int:
     return int(np.int64(nodes[unsigned(node)].children[unsigned(slot)]))
+
+
+@kernel
+def _write_prefix(nodes: np.ndarray, root: int, primitives: np.ndarray) -> None:
+    primitives[0] = root
+    for position in range(len(primitives)):  # a cell holds its node until its turn comes
+        node, following = primitives[position], position + 1
+        primitives[position] = nodes[node].primitive
+        for slot in range(MAX_ARITY):
+            below = child(nodes, node, slot)
+            if below != 0:
+                primitives[following] = below
+                following += size_of(counts(nodes, below))
 
 
 @kernel

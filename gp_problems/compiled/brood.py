@@ -4,7 +4,7 @@ Most children never become parents, and need only an error and a size. So a chil
 made when it is selected, and not before.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ class Brood(NamedTuple):
 
 
 @inline
-def as_step(node: Any, slot: Any) -> Any:
+def as_step(node: int, slot: int) -> int:
     """A step of a path is a node and the slot by which the path leaves it, in one number."""
     return node * MAX_ARITY + slot
 
@@ -53,13 +53,15 @@ def start_from_roots(nodes: np.ndarray, brood: Brood) -> None:
     births["level"], births["counts"] = 0, nodes["counts"][brood.roots]
 
 
+@kernel
 def renumber(brood: Brood, places: np.ndarray) -> None:
     """Follow the nodes to their new places, after the arena has been compacted."""
-    births, paths = brood.births, brood.paths[:, :-1]
-    births["cut"], births["graft"] = places[births["cut"]], places[births["graft"]]
-    in_use = np.arange(len(paths))[:, None] < births["level"]
-    nodes, slots = np.divmod(paths[in_use], MAX_ARITY)
-    paths[in_use] = as_step(places[nodes], slots)
+    for individual in range(len(brood.births)):
+        birth = brood.births[individual]
+        birth.cut, birth.graft = places[birth.cut], places[birth.graft]
+        for level in range(birth.level):
+            node, slot = step_of(brood.paths, individual, level)
+            brood.paths[level, individual] = as_step(places[node], slot)
 
 
 @kernel
