@@ -65,7 +65,7 @@ def parse_sources(sources: list[str | Path | Bank], options: SummaryOptions) -> 
     read = [log.origin.path for log in logs if log.origin.path and not log.declared.by]
     if options.folder_per_run or len({f.parent for f in read}) == sum(log.size for log in logs) > 1:
         files.check_run_folders(given, read + unselected, aside)
-    for path in aside.keys() - set(unselected):
+    for path in sorted(aside.keys() - set(unselected)):
         logs[0].origin.notes.append((str(path), "left aside, as it is no log of a run"))
     return logs
 
