@@ -45,7 +45,7 @@ class Kinds:
         self.first: dict[str, tuple[int, str]] = {}  # by name: a run that has a value, and its kind
 
     def check_row(self, row: Mapping[str, Any]) -> None:
-        for name in row.keys() - COLUMNS.keys() - HISTORY_COLUMN.keys():
+        for name in sorted(row.keys() - COLUMNS.keys() - HISTORY_COLUMN.keys()):
             kind = _LISTS.get(name) or _SCALARS[type(row[name])]
             self._check(name, row["run"], FURTHER_KINDS[kind])
 

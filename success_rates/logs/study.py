@@ -149,7 +149,7 @@ def _check_spellings(
             _refuse_alike(
                 name, column, "spell them alike if they are one, or else rename one", False
             )
-    for name in options.conditions.keys() - set(by):
+    for name in sorted(options.conditions.keys() - set(by)):
         parts = [log.runs.levels(log.runs.locate(name), complete=False) for log in logs]
         _refuse_alike(name, _joined(parts), f"--where takes them for one, so add --by {name}", True)
 

@@ -39,7 +39,8 @@ def with_listed_files(origins: list[Origin]) -> tuple[list[Origin], Listings]:
     # The index of a .dat that is given alone lies above its data_ folder.
     above = {file.parent.parent for file in given if file.parent.name.startswith("data_")}
     listings: Listings = {}
-    for index in filter(is_index, {*given, *(f for folder in above for f in folder.iterdir())}):
+    candidates = {*given, *(file for folder in above for file in folder.iterdir())}
+    for index in sorted(filter(is_index, candidates)):
         text = read_text(Origin(str(index), index)).decode()
         try:
             (_parse_json if suffix(index) == ".json" else _parse_info)(index, text, listings)
