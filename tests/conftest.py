@@ -22,6 +22,17 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in ("workflow", "gp_problems"))
 
 
+@pytest.fixture(autouse=True)
+def own_modules_forgotten(tmp_path_factory):
+    """Many tests write a `mine.py`, and none may meet the one that an earlier test imported."""
+    loaded, scratch = sys.modules.copy(), str(tmp_path_factory.getbasetemp())
+    yield
+    for name in sys.modules.keys() - loaded.keys():
+        if scratch in str(getattr(sys.modules[name], "__dict__", {}).get("__spec__")):
+            del sys.modules[name]
+    sys.modules.update(loaded)
+
+
 class Result(NamedTuple):
     status: int
     out: str
