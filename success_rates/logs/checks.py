@@ -69,6 +69,7 @@ def check_repeats(study: Study, options: SummaryOptions) -> None:
     is_named &= "row" not in map(plain, options.run_id)
     if pair := _first_repeat(study, pa.chunked_array(pa.array(runs["name"])), is_named):
         advice = (
+            "If one row is a copy, delete it. "
             "If the rows are different runs, name what tells them apart with --by or --run-id "
             "(--run-id row if nothing does, --rows runs if all have one name); if they are "
             "different measures, choose one with --where COL=VALUE; if they are steps of one run, "

@@ -158,7 +158,8 @@ def _refuse_alike(name: str, column: pd.Categorical, advice: str, are_fractions:
     """Fractions such as 1.1 and 1.10 may be versions, where 10 and 10.0 cannot."""
     spellings: dict[str | float, str] = {}
     for text in column.categories:
-        value = comparable(unicodedata.normalize("NFKC", text).rstrip("."))
+        visible = "".join(c for c in text if unicodedata.category(c) != "Cf")
+        value = comparable(unicodedata.normalize("NFKC", visible).rstrip("."))
         is_fraction = isinstance(value, float) and value % 1 > 0
         if (other := spellings.setdefault(value, text)) != text and is_fraction == are_fractions:
             raise ValueError(f"{quoted(name)} holds {quoted(other)} and {quoted(text)}: {advice}")

@@ -68,6 +68,8 @@ def test_labels_in_any_case(write, counts):
         ("Title\nrun,success\n1,maybe\n", {}, "line 3: column 'success' holds 'maybe'"),
         ('n,success\n"two\nlines",1\nx,2\n', {}, "line 4: column 'success' holds '2'"),
         ("run,success\n1,1\n2,0\n1,0\n", {}, "line 4: run '1' is repeated from line 2"),
+        ("run,success\n1,1\n2,0\n1,1\n", {}, "line 4: .*copy, delete"),
+        ("run,gen,best\n1,0,5\n1,1,0\n1,0,5\n1,1,0\n", {"target": 0}, "line 4: .*copy, delete"),
         ("run,success,size\n1,1,30\n2,0", {}, "line 3: .* cut short"),
         ('success,note\n1,"oops\n0,fine\n', {}, "line 2: a quotation mark"),
         ("run,success\n", {}, "line 1: there are no rows"),
@@ -151,7 +153,7 @@ def test_names_that_look_the_same_are_one_group_and_near_misses_are_refused(read
     assert read(write(text), by="v").groups.runs.tolist() == [2]
     steps = "v,run,gen,best\ncafé 1,1,0,5\ncafe\u0301\u00a0 1,1,1,0\n"
     assert read(write(steps), by="v", target=0).groups.successes.tolist() == [1]
-    for name in ("CAFÉ 1", "café 1."):
+    for name in ("CAFÉ 1", "café 1.", "café 1\u200b", "ca\u00adfé 1", "\u200ecafé 1"):
         with pytest.raises(ValueError, match="spell them alike"):
             read(write(f"{text}{name},1\n"), by="v")
 

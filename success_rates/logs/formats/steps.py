@@ -11,7 +11,7 @@ from success_rates.tables.sheet import Flags, Floats, Sheet, numbered
 MOST_LEVELS = 50  # of a column that may name a variant
 _APART = (
     "name what tells these rows apart with --by or --run-id, or choose some with --where; add "
-    "--rows individuals if the best of them counts"
+    "--rows individuals if the best of them counts; if they are a copy, delete it"
 )
 
 
